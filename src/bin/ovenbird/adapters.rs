@@ -1,0 +1,37 @@
+use ovenbird::gpu::Adapter;
+use ovenbird::{Backend, BackendChoice, Gpu};
+
+use crate::{Outcome, terminal};
+
+#[derive(clap::Args)]
+pub struct BackendArgs {
+    /// Where to bake
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    backend: BackendChoice,
+    /// Bake on this adapter: its number in `ovenbird adapters`, or part of its name
+    #[arg(long)]
+    adapter: Option<String>,
+}
+
+impl BackendArgs {
+    pub fn open(&self) -> Outcome<Backend> {
+        match (&self.adapter, self.backend) {
+            (None, choice) => Ok(Backend::open(choice)?),
+            (Some(_), BackendChoice::Cpu) => {
+                Err("--adapter picks a GPU, so it cannot go with --backend cpu".into())
+            }
+            (Some(wanted), _) => Ok(Backend::Gpu(Gpu::open(&Adapter::find(wanted)?)?)),
+        }
+    }
+}
+
+pub fn list() -> Outcome {
+    let adapters = Adapter::all();
+    if adapters.is_empty() {
+        terminal::tell("No GPU adapter was found; `--backend auto` bakes on the CPU.");
+    }
+    adapters
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, adapter)| terminal::print(format_args!("{index}: {adapter}")))
+}

@@ -1,0 +1,49 @@
+//! The `ovenbird` command: it parses, calls the library and prints.
+
+mod adapters;
+mod env;
+mod inspect;
+mod source;
+mod terminal;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Bakes image-based lighting, on the GPU or the CPU
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Bake a panorama into an irradiance cube and a GGX mip chain
+    Env(env::Args),
+    /// Measure a bake against a float64 sum over its source, and fail above a threshold
+    Verify(verify::Args),
+    /// Describe an ENVM file
+    Inspect(inspect::Args),
+    /// List the GPU adapters, best first
+    Adapters,
+}
+
+fn main() -> ExitCode {
+    // Without this variable, as on most servers, Mesa's probe for a desktop prints "error:" lines.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+    let outcome = match Command::parse() {
+        Command::Env(args) => env::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Adapters => adapters::list(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,88 @@
+use std::path::PathBuf;
+
+use ovenbird::environment::reference::{Errors, Measure, Report};
+use ovenbird::files::read_payload;
+
+use crate::terminal::{print, with_progress};
+use crate::{Outcome, source};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    /// The panorama that was baked, or `sky` or `stars`
+    source: PathBuf,
+    /// The ENVM file
+    baked: PathBuf,
+    /// The mean error allowed, in percent. p99 may be 4 times this, the maximum 12 times and mip 0 twice
+    #[arg(long, value_name = "PERCENT", value_parser = percent, default_value_t = Errors::LIMITS.mean * 100.0)]
+    threshold: f64,
+    /// The clamp that the bake was given
+    #[arg(long, default_value_t = 0.0)]
+    clamp: f32,
+    /// Texels judged in each level
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..), default_value_t = Measure::default().texels as u16)]
+    texels: u16,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').trim_end().parse::<f64>().ok();
+    number
+        .filter(|number| number.is_finite() && *number >= 0.0)
+        .ok_or("expected a percentage of at least 0, such as 0.25")
+}
+
+pub fn run(args: Args) -> Outcome {
+    let payload = read_payload(&args.baked)?;
+    let baked = payload.view();
+    ovenbird::environment::check_sizes(
+        baked.mips()[0].size(),
+        baked.irradiance().size(),
+        args.clamp,
+    )?;
+    let image = source::load(&args.source)?;
+    let measure = Measure { texels: args.texels.into(), clamp: args.clamp, ..Measure::default() };
+    let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
+
+    let scale = args.threshold / 100.0 / Errors::LIMITS.mean;
+    let Errors { mean, p99, max } = Errors::LIMITS;
+    let (limits, mip0_limit) = (
+        Errors { mean: mean * scale, p99: p99 * scale, max: max * scale },
+        Report::MIP0_LIMIT * scale,
+    );
+    let columns = |errors: Errors| {
+        [errors.mean, errors.p99, errors.max]
+            .map(|error| format!("{:>9.3}%", error * 100.0))
+            .concat()
+    };
+    print(format_args!(
+        "{:<11}{:>5}{:>11}{:>10}{:>10}{:>10}",
+        "level", "size", "roughness", "mean", "p99", "max"
+    ))?;
+    for level in &report.levels {
+        print(format_args!(
+            "{:<11}{:>5}{:>11.3}{}",
+            level.name,
+            level.size,
+            level.roughness,
+            columns(level.errors)
+        ))?;
+    }
+    print(format_args!("{:<27}{}", "worst", columns(report.worst())))?;
+    print(format_args!("{:<27}{}", "limit", columns(limits)))?;
+    print(format_args!(
+        "mip 0, blurred: {:.3}% (limit {:.3}%)",
+        report.mip0 * 100.0,
+        mip0_limit * 100.0
+    ))?;
+
+    if report.worst().within(limits) && report.mip0 <= mip0_limit {
+        Ok(())
+    } else {
+        Err(format!(
+            "{}: its error against {} is above the threshold",
+            args.baked.display(),
+            args.source.display()
+        )
+        .into())
+    }
+}

@@ -1,0 +1,151 @@
+//! The Rust form of a bake, row by row.
+
+use std::sync::Arc;
+
+use super::cube::texel_count;
+use super::recipe::{Filter, Level, Recipe, band_texels};
+use super::resample::Resampler;
+use super::sampled::{Lookup, Sample, samples};
+use super::tree::{Lobe, Tree, trunk_band};
+use super::{Cube, EnvError, FaceRow, HdrImage, Method, Settings, Texel, cost};
+use crate::{Cost, RowScheduler, Rows, RunError, Unwatched};
+
+/// What the rows of one bake share, for a caller who drives them on threads of their own. The
+/// result has the same bytes as [`bake_payload`](super::bake_payload) on any CPU scheduler.
+///
+/// ```
+/// use ovenbird::environment::*;
+///
+/// let (source, settings) = (sky(128)?, Settings { size: 32, ..Settings::default() });
+/// let bake = CubeBake::new(&source, &settings, &ovenbird::Serial)?;
+/// let mut cubes = bake.blank_cubes();
+/// for mut row in face_rows(&bake, &mut cubes) {
+///     bake.compute_row(&mut row); // on any thread, in any order
+/// }
+/// let payload = serialise_payload(&cubes[0], &cubes[1..])?;
+/// # assert_eq!(payload, bake_payload(&source, &settings, &ovenbird::Threads)?);
+/// # Ok::<(), EnvError>(())
+/// ```
+pub struct CubeBake<'a> {
+    recipe: Recipe,
+    /// One for each level.
+    fillers: Vec<Filler<'a>>,
+}
+
+enum Filler<'a> {
+    Resample(Resampler<'a>),
+    Sampled(Arc<Lookup>, Vec<Sample>),
+    Tree(Arc<Tree>, Lobe),
+}
+
+enum Shared {
+    Lookup(Arc<Lookup>),
+    Tree(Arc<Tree>),
+}
+
+impl<'a> CubeBake<'a> {
+    /// Prepares the source, on the threads of `scheduler`.
+    pub fn new(
+        source: &'a HdrImage,
+        settings: &Settings,
+        scheduler: &dyn RowScheduler,
+    ) -> Result<Self, EnvError> {
+        Ok(Self::prepare(source, Recipe::new(settings)?, &Rows::new(scheduler, &Unwatched, 0))?)
+    }
+
+    /// The cubes to fill: the irradiance, then the mips.
+    pub fn blank_cubes(&self) -> Vec<Cube> {
+        self.recipe.levels.iter().map(|level| Cube::new(level.size)).collect()
+    }
+
+    /// Fills one row.
+    ///
+    /// # Panics
+    /// If the row came from a bake with other settings.
+    pub fn compute_row(&self, row: &mut FaceRow<'_>) {
+        assert_eq!(row.size, self.recipe.levels[row.cube].size, "the row belongs to another bake");
+        match &self.fillers[row.cube] {
+            Filler::Resample(resampler) => resampler.fill(row),
+            Filler::Sampled(lookup, samples) => lookup.fill(samples, row),
+            Filler::Tree(tree, lobe) => tree.fill(lobe, self.recipe.faces[row.face()], row),
+        }
+    }
+
+    pub(super) fn prepare(
+        source: &'a HdrImage,
+        recipe: Recipe,
+        rows: &Rows<'_>,
+    ) -> Result<Self, RunError> {
+        let resampler = |clamp| Resampler::new(source, &recipe, clamp, rows);
+        let mut shared: Vec<(f32, Shared)> = Vec::new();
+        for clamp in recipe.clamps().into_iter().filter(|&clamp| recipe.convolves(clamp)) {
+            shared.push((
+                clamp,
+                match recipe.method {
+                    Method::Tree => {
+                        Shared::Tree(Tree::new(source, recipe.sharpest, clamp, rows)?.into())
+                    }
+                    Method::Sampled => {
+                        Shared::Lookup(Lookup::new(&resampler(clamp)?, rows)?.into())
+                    }
+                },
+            ));
+        }
+        let filler = |&Level { filter, clamp, .. }: &Level| {
+            Ok(
+                match shared
+                    .iter()
+                    .find(|(shared_by, _)| *shared_by == clamp && filter != Filter::Mirror)
+                {
+                    None => Filler::Resample(resampler(clamp)?),
+                    Some((_, Shared::Lookup(lookup))) => {
+                        Filler::Sampled(lookup.clone(), samples(filter, recipe.samples))
+                    }
+                    Some((_, Shared::Tree(tree))) => Filler::Tree(tree.clone(), Lobe::new(filter)),
+                },
+            )
+        };
+        let fillers = recipe.levels.iter().map(filler).collect::<Result<_, RunError>>()?;
+        Ok(Self { recipe, fillers })
+    }
+
+    pub(super) fn compute_all(
+        &self,
+        outputs: Vec<&mut [Texel]>,
+        rows: &Rows<'_>,
+    ) -> Result<(), RunError> {
+        rows.bake(self.rows(outputs), |mut row| {
+            self.compute_row(&mut row);
+            row.texels.len() as Cost * self.texel_cost(row.cube)
+        })
+    }
+
+    fn texel_cost(&self, cube: usize) -> Cost {
+        match &self.fillers[cube] {
+            Filler::Resample(resampler) => resampler.texel_cost(),
+            Filler::Sampled(_, samples) => cost::of_sampled_texel(samples.len()),
+            Filler::Tree(..) => cost::TREE_TEXEL,
+        }
+    }
+
+    fn rows<'t>(&self, outputs: Vec<&'t mut [Texel]>) -> Vec<FaceRow<'t>> {
+        let levels = self.recipe.levels.iter().zip(outputs).enumerate();
+        let rows = levels.flat_map(|(cube, (&Level { size, .. }, texels))| {
+            assert_eq!(texels.len(), texel_count(size), "cube {cube} belongs to another bake");
+            let band = match self.fillers[cube] {
+                Filler::Tree(..) => trunk_band(size),
+                _ => band_texels(size, self.texel_cost(cube), cost::ROW_BUDGET),
+            };
+            FaceRow::split(cube, size, band, texels)
+        });
+        rows.collect()
+    }
+}
+
+/// Cuts the [`blank_cubes`](CubeBake::blank_cubes) of a bake into its independent rows.
+///
+/// # Panics
+/// If a cube has another size than the bake gave it.
+pub fn face_rows<'a>(bake: &CubeBake<'_>, cubes: &'a mut [Cube]) -> Vec<FaceRow<'a>> {
+    bake.rows(cubes.iter_mut().map(Cube::texels_mut).collect())
+}

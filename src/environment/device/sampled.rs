@@ -1,0 +1,96 @@
+//! Method `sampled` on a device.
+
+use glam::Vec4;
+use wgpu::{BindingResource, Extent3d, Origin3d, Texture};
+
+use super::resample::Piece;
+use crate::environment::cube::{FACES, padded};
+use crate::environment::recipe::band_texels;
+use crate::environment::sampled::{SUM_BLOCK, Sample};
+use crate::environment::{FaceRow, Texel, cost};
+use crate::gpu::{Job, Shader, shader, shared_struct};
+use crate::{Cost, RunError};
+
+pub(crate) const SAMPLED: Shader =
+    shader!("sampled", uses["cube"], overrides[&[("SUM_BLOCK", SUM_BLOCK as f64)]]);
+
+shared_struct! {
+    pub(crate) struct SampledParams {
+        face: [Vec4; 3],
+        size: u32,
+        first: u32,
+        count: u32,
+        samples: u32,
+    }
+}
+
+/// Mip 0 as a texture, since at the largest size it exceeds a storage binding.
+pub(super) struct DeviceLookup(Texture);
+
+impl DeviceLookup {
+    pub fn new(job: &Job<'_>, size: u32) -> Self {
+        Self(job.device().create_texture(&wgpu::TextureDescriptor {
+            label: Some("mip 0"),
+            size: Extent3d { width: size, height: size, depth_or_array_layers: 6 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba32Float,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+            // Else OpenGL takes six square layers for a cube map, which cannot be loaded from.
+            texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
+        }))
+    }
+
+    pub fn store(&self, job: &mut Job<'_>, piece: &Piece) {
+        let size = self.0.width();
+        let row = piece.first as u32 / size;
+        let bytes_per_row = Some(size * size_of::<Texel>() as u32);
+        job.encoder().copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo {
+                buffer: &piece.texels,
+                layout: wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
+            },
+            wgpu::TexelCopyTextureInfo {
+                origin: Origin3d { x: 0, y: row % size, z: row / size },
+                ..self.0.as_image_copy()
+            },
+            Extent3d { width: size, height: piece.count as u32 / size, depth_or_array_layers: 1 },
+        );
+    }
+
+    pub fn fill<'a>(
+        &self,
+        job: &mut Job<'a>,
+        samples: &[Sample],
+        size: u32,
+        texels: &'a mut [Texel],
+    ) -> Result<(), RunError> {
+        let (pipeline, view) =
+            (job.gpu().pipeline(&SAMPLED)?, self.0.create_view(&Default::default()));
+        let (table, texel_cost) =
+            (job.upload("samples", samples), cost::of_sampled_texel(samples.len()));
+        let count = band_texels(size, texel_cost, job.gpu().slice_cost());
+        for row in FaceRow::split(0, size, count, texels) {
+            let face = padded(FACES[row.face()]);
+            let params = SampledParams {
+                face,
+                size,
+                first: row.first as u32,
+                count: count as u32,
+                samples: samples.len() as u32,
+            };
+            let output = job.storage::<Texel>("sampled texels", count);
+            let resources = [
+                BindingResource::TextureView(&view),
+                table.as_entire_binding(),
+                output.as_entire_binding(),
+            ];
+            job.dispatch_pipeline(SAMPLED.name, &pipeline, &params, resources, count);
+            job.read_back(&output, vec![bytemuck::cast_slice_mut(row.texels)]);
+            job.spent(count as Cost * texel_cost)?;
+        }
+        Ok(())
+    }
+}

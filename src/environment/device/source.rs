@@ -1,0 +1,80 @@
+//! A source on the device, one band of rows at a time.
+
+use wgpu::Buffer;
+
+use crate::environment::image::{LUMINANCE, Shape};
+use crate::environment::{HdrImage, Projection};
+use crate::gpu::{Job, shared_struct};
+
+const BAND_BYTES: usize = 2 * Job::BAND_BYTES;
+
+shared_struct! {
+    /// The rows of a source that a buffer holds, and how to read them.
+    pub(crate) struct SourceWindow {
+        luminance: glam::Vec3,
+        clamp: f32,
+        width: u32,
+        height: u32,
+        is_cube: u32,
+        /// Floats from one pixel to the next.
+        stride: u32,
+        /// The rows that this band answers for. The buffer also has the row after them.
+        first_row: u32,
+        end_row: u32,
+        padding_a: u32,
+        padding_b: u32,
+    }
+}
+
+impl SourceWindow {
+    pub(super) fn whole(shape: Shape, stride: u32, clamp: f32) -> Self {
+        Self {
+            luminance: LUMINANCE,
+            clamp,
+            width: shape.width,
+            height: shape.height,
+            is_cube: u32::from(shape.projection == Projection::Cube),
+            stride,
+            first_row: 0,
+            end_row: shape.height,
+            padding_a: 0,
+            padding_b: 0,
+        }
+    }
+
+    /// The bands that an image passes in.
+    pub(super) fn bands(
+        image: &HdrImage,
+        clamp: f32,
+    ) -> impl ExactSizeIterator<Item = Self> + use<> {
+        let whole = Self::whole(image.shape, 3, clamp);
+        let rows = BAND_BYTES / (whole.width as usize * size_of::<[f32; 3]>());
+        let band = move |first_row: u32| Self {
+            first_row,
+            end_row: (first_row + rows as u32).min(whole.height),
+            ..whole
+        };
+        (0..whole.height).step_by(rows).map(band)
+    }
+
+    pub fn pixel_count(&self) -> usize {
+        (self.end_row - self.first_row) as usize * self.width as usize
+    }
+
+    pub(super) fn is_last(&self) -> bool {
+        self.end_row == self.height
+    }
+}
+
+pub(in crate::environment) struct Band {
+    pub window: SourceWindow,
+    pub pixels: Buffer,
+}
+
+impl Band {
+    pub(super) fn upload(job: &Job<'_>, image: &HdrImage, window: SourceWindow) -> Self {
+        let start_of = |row: u32| row.min(window.height) as usize * window.width as usize;
+        let pixels = &image.pixels()[start_of(window.first_row)..start_of(window.end_row + 1)];
+        Self { window, pixels: job.upload("source band", pixels) }
+    }
+}

@@ -1,0 +1,76 @@
+use std::ops::RangeInclusive;
+
+use crate::RunError;
+
+/// Why an environment could not be baked.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EnvError {
+    /// A cube's edge is outside its range or not a power of two.
+    #[error("the {cube} size is {size}; it must be a power of two from {} to {}", range.start(), range.end())]
+    Size {
+        /// `"prefilter"` or `"irradiance"`.
+        cube: &'static str,
+        /// The edge given.
+        size: u32,
+        /// The edges allowed.
+        range: RangeInclusive<u32>,
+    },
+    /// The chain is empty or runs below 4 x 4.
+    #[error("{mips} mips were given; a size of {size} takes 1 to {most}")]
+    MipCount {
+        /// The count given.
+        mips: u32,
+        /// The edge of mip 0.
+        size: u32,
+        /// [`max_mip_count`](super::max_mip_count) of it.
+        most: u32,
+    },
+    /// A mip is not half the one before it.
+    #[error("mip {mip} has a size of {size}; it must be {expected}")]
+    MipSize {
+        /// Its place in the chain.
+        mip: u32,
+        /// Its edge.
+        size: u32,
+        /// The edge that belongs there.
+        expected: u32,
+    },
+    /// The reflection clamp is negative or not finite.
+    #[error("the clamp is {0}; it must be finite and at least 0")]
+    Clamp(f32),
+    /// The turn about +Y is not finite.
+    #[error("the rotation is {0}; it must be finite")]
+    Rotation(f32),
+    /// The sample count is 0 or too large.
+    #[error("{samples} samples were given; the range is 1 to {most}")]
+    Samples {
+        /// The count given.
+        samples: u32,
+        /// The largest allowed.
+        most: u32,
+    },
+    /// A source is empty or too large.
+    #[error("the source is {width} x {height}; the range is 1 x 1 to {most_width} x {most_height}")]
+    SourceSize {
+        /// The width given.
+        width: u32,
+        /// The height given.
+        height: u32,
+        /// The largest width allowed.
+        most_width: u32,
+        /// The largest height allowed.
+        most_height: u32,
+    },
+    /// The pixels do not fill their image.
+    #[error("{got} pixels were given where the size needs {expected}")]
+    PixelCount {
+        /// The count given.
+        got: usize,
+        /// The count that the size implies.
+        expected: usize,
+    },
+    /// The input was good, but the bake did not finish.
+    #[error(transparent)]
+    Run(#[from] RunError),
+}

@@ -1,0 +1,251 @@
+//! The source of a bake.
+
+use std::f32::consts::{PI, TAU};
+use std::fmt;
+
+use glam::{Vec3, Vec3A};
+
+use super::EnvError;
+use crate::lanes::*;
+
+const LARGEST_PANORAMA: (u32, u32) = (32_768, 16_384);
+const LARGEST_CUBE: u32 = 8192;
+/// Anything brighter counts as infinite: sums of it would overflow.
+const BRIGHTEST: f32 = 1e30;
+
+/// How an image covers the sphere.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Projection {
+    /// Equirectangular: column `0.5 + atan2(z, x) / 2π` of the width, row `acos(y) / π` of the height.
+    Panorama,
+    /// The faces +X, -X, +Y, -Y, +Z, -Z, one below another.
+    Cube,
+}
+
+/// The channel values that an [`HdrImage`] replaced when it was made.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Repairs {
+    /// Values below 0, which count as 0.
+    pub negative: usize,
+    /// NaNs, which count as 0.
+    pub nan: usize,
+    /// Values above 1e30, which take that of their brightest finite neighbour.
+    pub infinite: usize,
+}
+
+impl fmt::Display for Repairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { negative, nan, infinite } = self;
+        write!(
+            f,
+            "{negative} negative and {nan} NaN values count as 0; {infinite} infinite values take their brightest finite neighbour's"
+        )
+    }
+}
+
+/// Linear RGB radiance in every direction. Its values are finite and not negative.
+#[derive(Debug, Clone, PartialEq)]
+pub struct HdrImage {
+    pub(crate) shape: Shape,
+    pixels: Vec<[f32; 3]>,
+    repairs: Repairs,
+    rows: Vec<RowSummary>,
+}
+
+/// An image's size and projection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub width: u32,
+    pub height: u32,
+    pub projection: Projection,
+}
+
+impl Shape {
+    pub fn cube(size: u32) -> Self {
+        Self { width: size, height: 6 * size, projection: Projection::Cube }
+    }
+
+    pub fn len(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The angles across and down a pixel where they are largest.
+    pub fn pixel_angles(&self) -> [f32; 2] {
+        match self.projection {
+            Projection::Panorama => [TAU / self.width as f32, PI / self.height as f32],
+            Projection::Cube => [2.0 / self.width as f32; 2],
+        }
+    }
+
+    /// The width of a row's pixels as a share of the widest.
+    pub fn narrowing(&self, row: u32) -> f32 {
+        match self.projection {
+            Projection::Panorama => ((row as f32 + 0.5) / self.height as f32 * PI).sin(),
+            Projection::Cube => 1.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct RowSummary {
+    pub dimmest: Vec3,
+    pub brightest: Vec3,
+    pub sum: f32,
+}
+
+impl HdrImage {
+    /// An equirectangular panorama, row by row from the top, up to 32768 x 16384.
+    pub fn panorama(width: u32, height: u32, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {
+        Self::check_panorama_size(width, height)?;
+        Self::checked(Shape { width, height, projection: Projection::Panorama }, pixels)
+    }
+
+    /// Six faces with an edge of up to 8192, in the order of [`texel_direction`](super::texel_direction).
+    pub fn cube(size: u32, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {
+        check_size((size, size), (LARGEST_CUBE, LARGEST_CUBE))?;
+        Self::checked(Shape::cube(size), pixels)
+    }
+
+    /// Refuses a size that [`panorama`](Self::panorama) would, before its pixels are allocated.
+    pub fn check_panorama_size(width: u32, height: u32) -> Result<(), EnvError> {
+        check_size((width, height), LARGEST_PANORAMA)
+    }
+
+    /// The width in pixels.
+    pub fn width(&self) -> u32 {
+        self.shape.width
+    }
+
+    /// The height in pixels; for a cube, that of all six faces.
+    pub fn height(&self) -> u32 {
+        self.shape.height
+    }
+
+    /// How the pixels cover the sphere.
+    pub fn projection(&self) -> Projection {
+        self.shape.projection
+    }
+
+    /// The pixels, after repair.
+    pub fn pixels(&self) -> &[[f32; 3]] {
+        &self.pixels
+    }
+
+    /// What had to be repaired, if anything.
+    pub fn repairs(&self) -> Option<Repairs> {
+        (self.repairs != Repairs::default()).then_some(self.repairs)
+    }
+
+    pub(crate) fn rows(&self) -> &[RowSummary] {
+        &self.rows
+    }
+
+    /// A colour that no pixel is below in any channel after `clamp`, and that a uniform image equals.
+    pub(crate) fn floor(&self, clamp: f32) -> Vec3 {
+        let dimmest = self.rows.iter().fold(Vec3::INFINITY, |least, row| least.min(row.dimmest));
+        let brightest = self.rows.iter().fold(Vec3::ZERO, |most, row| most.max(row.brightest));
+        dimmest * clamp_scale(brightest.into(), clamp)
+    }
+
+    fn checked(shape: Shape, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {
+        if pixels.len() != shape.len() {
+            return Err(EnvError::PixelCount { got: pixels.len(), expected: shape.len() });
+        }
+        Ok(Self::new(shape, pixels))
+    }
+
+    pub(crate) fn new(shape: Shape, pixels: Vec<[f32; 3]>) -> Self {
+        let mut image = Self { shape, pixels, repairs: Repairs::default(), rows: Vec::new() };
+        for row in 0..shape.height as usize {
+            let mut summary = image.summarise(row);
+            // A NaN shows only in the sum.
+            if summary.sum.is_nan()
+                || summary.dimmest.min_element() < 0.0
+                || summary.brightest.max_element() > BRIGHTEST
+            {
+                image.repair(row);
+                summary = image.summarise(row);
+            }
+            image.rows.push(summary);
+        }
+        image
+    }
+
+    fn summarise(&self, row: usize) -> RowSummary {
+        let width = self.shape.width as usize;
+        vectorised!(simd => summarise(simd, &self.pixels[row * width..][..width]))
+    }
+
+    fn repair(&mut self, row: usize) {
+        let (width, height) = (self.shape.width as usize, self.shape.height as usize);
+        for (column, channel) in
+            (0..width).flat_map(|column| (0..3).map(move |channel| (column, channel)))
+        {
+            let value = self.pixels[row * width + column][channel];
+            self.pixels[row * width + column][channel] = if value > BRIGHTEST {
+                self.repairs.infinite += 1;
+                let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
+                let neighbours = around(row, height)
+                    .flat_map(|y| around(column, width).map(move |x| y * width + x));
+                neighbours
+                    .map(|index| self.pixels[index][channel])
+                    .filter(|&v| v <= BRIGHTEST)
+                    .fold(0.0, f32::max)
+            } else {
+                self.repairs.nan += usize::from(value.is_nan());
+                self.repairs.negative += usize::from(value < 0.0);
+                value.max(0.0)
+            };
+        }
+    }
+}
+
+fn check_size(
+    (width, height): (u32, u32),
+    (most_width, most_height): (u32, u32),
+) -> Result<(), EnvError> {
+    if (1..=most_width).contains(&width) && (1..=most_height).contains(&height) {
+        Ok(())
+    } else {
+        Err(EnvError::SourceSize { width, height, most_width, most_height })
+    }
+}
+
+#[inline(always)]
+fn summarise<S: Simd>(simd: S, row: &[[f32; 3]]) -> RowSummary {
+    let (blocks, rest) = row.as_chunks::<LANES>();
+    let (mut least, mut most) =
+        ([Floats::splat(simd, f32::INFINITY); 3], [Floats::splat(simd, 0.0); 3]);
+    let mut sum = Floats::splat(simd, 0.0);
+    for block in blocks {
+        for (third, values) in block.as_flattened().chunks_exact(LANES).enumerate() {
+            let values = Floats::from_slice(simd, values);
+            (least[third], most[third]) = (least[third].min(values), most[third].max(values));
+            sum += values;
+        }
+    }
+    let colours =
+        |lanes: [Floats<S>; 3]| bytemuck::cast::<_, [Vec3; LANES]>(lanes.map(Floats::to_array));
+    let rest = rest.iter().map(|&pixel| Vec3::from(pixel));
+    RowSummary {
+        dimmest: rest.clone().chain(colours(least)).fold(Vec3::INFINITY, Vec3::min),
+        brightest: rest.clone().chain(colours(most)).fold(Vec3::ZERO, Vec3::max),
+        sum: sum.reduce_sum() + rest.sum::<Vec3>().element_sum(),
+    }
+}
+
+/// Rec. 709 luminance weights.
+pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
+/// The twin of `clamp_scale` in `source.wgsl`: what brings a colour's luminance down to `clamp`.
+#[inline(always)]
+pub(crate) fn clamp_scale(colour: Vec3A, clamp: f32) -> f32 {
+    if clamp > 0.0 { clamp / colour.dot(LUMINANCE.into()).max(clamp) } else { 1.0 }
+}
+
+/// The unit direction at a point of a panorama, given as shares of its width and its height.
+pub fn panorama_direction(across: f32, down: f32) -> Vec3 {
+    let ((sin_phi, cos_phi), (sin_theta, cos_theta)) =
+        (((across - 0.5) * TAU).sin_cos(), (down * PI).sin_cos());
+    Vec3::new(sin_theta * cos_phi, cos_theta, sin_theta * sin_phi)
+}

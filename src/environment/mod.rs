@@ -1,0 +1,38 @@
+//! Image-based lighting: an irradiance cube and a GGX-prefiltered mip chain from an HDR source.
+//!
+//! [`bake_payload`] takes an [`HdrImage`] to an ENVM [`Payload`], and [`deserialise`] reads one in
+//! place. [`compute_irradiance`], [`compute_prefilter`] and [`prefilter_mip0`] bake its parts, and
+//! [`CubeBake`] hands out its rows. Nothing here touches a file.
+
+mod bake;
+mod cost;
+mod cube;
+mod cube_bake;
+pub(crate) mod device;
+mod error;
+mod generators;
+mod highlights;
+mod image;
+mod payload;
+mod recipe;
+pub mod reference;
+mod resample;
+pub(crate) mod sampled;
+mod settings;
+pub mod shading;
+pub(crate) mod tree;
+
+pub use bake::{
+    bake_payload, bake_payload_watched, compute_irradiance, compute_prefilter, prefilter_mip0,
+    resample_to_cube,
+};
+pub use cube::{Cube, CubeView, Texel, texel_direction};
+pub use cube_bake::{CubeBake, face_rows};
+pub use error::EnvError;
+pub use generators::{built_in_source, sky, stars};
+pub use image::{HdrImage, Projection, Repairs, panorama_direction};
+pub use payload::{EnvMapView, Payload, PayloadError, deserialise, serialise_payload};
+pub use recipe::FaceRow;
+pub use sampled::{DEFAULT_IRRADIANCE_PHI_SAMPLES, DEFAULT_IRRADIANCE_THETA_SAMPLES};
+pub use settings::{Method, Settings, check_sizes, max_mip_count, prefilter_roughness};
+pub use shading::env_brdf_approx;

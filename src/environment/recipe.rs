@@ -1,0 +1,143 @@
+//! A bake as a list of cubes to fill, and their division into rows.
+
+use glam::Mat3;
+
+use super::cube::{FACES, texel_count};
+use super::{EnvError, Method, Settings, Texel, prefilter_roughness};
+use crate::Cost;
+use crate::gpu::Job;
+use crate::lanes::LANES;
+
+/// What a texel holds of the source around its direction.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Filter {
+    /// The source itself.
+    Mirror,
+    /// Its mean under the GGX lobe with this α.
+    Ggx(f32),
+    /// Its integral under the cosine lobe.
+    Cosine,
+}
+
+impl Filter {
+    pub fn for_roughness(roughness: f32) -> Self {
+        if roughness > 0.0 { Self::Ggx(roughness * roughness) } else { Self::Mirror }
+    }
+}
+
+/// One cube of a bake.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Level {
+    pub size: u32,
+    pub filter: Filter,
+    pub clamp: f32,
+}
+
+/// Checked settings. A recipe cut down to some of its levels still gives the same bytes for them.
+#[derive(Debug, Clone)]
+pub(crate) struct Recipe {
+    /// In the payload's order.
+    pub levels: Vec<Level>,
+    pub method: Method,
+    pub samples: u32,
+    /// The edge of mip 0, which `sampled` looks the source up in.
+    pub mirror_size: u32,
+    /// The α of the narrowest lobe, which sets the size of the tree's leaves.
+    pub sharpest: f32,
+    /// For each face of the output, `(u, v, 1)` to a direction in the source.
+    pub faces: [Mat3; 6],
+}
+
+impl Recipe {
+    pub fn new(settings: &Settings) -> Result<Self, EnvError> {
+        settings.check()?;
+        let count = settings.mip_count();
+        let irradiance =
+            Level { size: settings.irradiance_size, filter: Filter::Cosine, clamp: 0.0 };
+        let mips = (0..count).map(|mip| Level {
+            size: settings.size >> mip,
+            filter: Filter::for_roughness(prefilter_roughness(mip, count)),
+            clamp: if mip > 0 || settings.clamp_mip0 { settings.clamp } else { 0.0 },
+        });
+        let turn = Mat3::from_rotation_y(-(settings.rotation_degrees % 360.0).to_radians());
+        Ok(Self {
+            levels: [irradiance].into_iter().chain(mips).collect(),
+            method: settings.method,
+            samples: settings.samples,
+            mirror_size: settings.size,
+            sharpest: prefilter_roughness(1, count.max(2)).powi(2),
+            faces: FACES.map(|face| turn * face),
+        })
+    }
+
+    /// The distinct clamps among the levels. Levels with the same one share their preparation.
+    pub fn clamps(&self) -> Vec<f32> {
+        let mut clamps: Vec<_> = self.levels.iter().map(|level| level.clamp).collect();
+        clamps.sort_by(f32::total_cmp);
+        clamps.dedup();
+        clamps
+    }
+
+    /// Whether a level with this clamp is convolved.
+    pub fn convolves(&self, clamp: f32) -> bool {
+        self.levels.iter().any(|level| level.clamp == clamp && level.filter != Filter::Mirror)
+    }
+
+    /// Cuts texels in the payload's order into a slice for each level.
+    pub fn split<'a>(&self, mut texels: &'a mut [Texel]) -> Vec<&'a mut [Texel]> {
+        self.levels
+            .iter()
+            .filter_map(|level| texels.split_off_mut(..texel_count(level.size)))
+            .collect()
+    }
+}
+
+/// The texels in a band of whole rows, within one face, that costs at most `budget` if it can.
+pub(crate) fn band_texels(size: u32, texel_cost: Cost, budget: Cost) -> usize {
+    let size = size as usize;
+    let affordable = 1 << (budget / texel_cost).max(1).ilog2();
+    (Job::BAND_BYTES / size_of::<Texel>()).min(affordable).clamp(size.max(LANES), size * size)
+}
+
+/// The unit of work of a [`CubeBake`](super::CubeBake): a band of whole rows on one face of one cube.
+#[derive(Debug)]
+pub struct FaceRow<'a> {
+    pub(crate) cube: usize,
+    pub(crate) size: u32,
+    /// The index in its cube of the band's first texel.
+    pub(crate) first: usize,
+    pub(crate) texels: &'a mut [Texel],
+}
+
+impl<'a> FaceRow<'a> {
+    pub(crate) fn split(
+        cube: usize,
+        size: u32,
+        band: usize,
+        texels: &'a mut [Texel],
+    ) -> impl Iterator<Item = Self> {
+        texels.chunks_mut(band).enumerate().map(move |(index, texels)| Self {
+            cube,
+            size,
+            first: index * band,
+            texels,
+        })
+    }
+
+    /// Which cube the band is in: 0 is the irradiance, and `1 + i` is mip `i`.
+    pub fn cube(&self) -> usize {
+        self.cube
+    }
+
+    /// The face: +X, -X, +Y, -Y, +Z, -Z.
+    pub fn face(&self) -> usize {
+        self.first / (self.size as usize).pow(2)
+    }
+
+    /// The rows of that face, counted from its top.
+    pub fn rows(&self) -> std::ops::Range<usize> {
+        let size = self.size as usize;
+        let top = self.first / size % size;
+        top..top + self.texels.len() / size
+    }
+}

@@ -1,0 +1,119 @@
+//! The integrals as a plain float64 sum over every pixel. It shares no arithmetic with the kernels.
+
+use std::f64::consts::{PI, TAU};
+
+use fearless_simd::f64x8;
+use glam::{DVec3, DVec4};
+
+use crate::environment::cube::FACES;
+use crate::environment::image::{LUMINANCE, Shape};
+use crate::environment::{HdrImage, Projection};
+use crate::lanes::*;
+use crate::{Cost, Rows, RunError};
+
+/// Pixels are split until they span at most this many radians, so that a point can stand for each.
+const WIDEST_PIECE: f32 = 0.0065;
+/// A pixel with more than this share of the light is split again, 4 x 4.
+const BRIGHT_SHARE: f32 = 1e-4;
+const BANDS: usize = 256;
+
+/// One value to integrate.
+#[derive(Debug, Clone, Copy)]
+pub struct Probe {
+    /// A unit direction in the source.
+    pub normal: DVec3,
+    /// Above 0, and at most 1. At 1 the result is the irradiance over π.
+    pub roughness: f64,
+}
+
+/// The direction at a point of an image, measured in pixels, and the solid angle of a square there.
+pub(super) fn piece(shape: Shape, x: f64, y: f64, edge: f64) -> (DVec3, f64) {
+    let (width, height) = (f64::from(shape.width), f64::from(shape.height));
+    match shape.projection {
+        Projection::Panorama => {
+            let ((sin_phi, cos_phi), (sin, cos)) =
+                (((x / width - 0.5) * TAU).sin_cos(), (y / height * PI).sin_cos());
+            (
+                DVec3::new(sin * cos_phi, cos, sin * sin_phi),
+                sin * edge * edge * TAU / width * PI / height,
+            )
+        }
+        Projection::Cube => {
+            let on_face = DVec3::new(2.0 * x / width - 1.0, 2.0 * (y % width) / width - 1.0, 1.0);
+            let direction = FACES[(y / width) as usize].as_dmat3() * on_face;
+            (direction.normalize(), (2.0 * edge / width).powi(2) / on_face.length().powi(3))
+        }
+    }
+}
+
+/// The mean of `source`, clamped at `clamp`, under each probe's lobe. Each band reports its share of `cost`.
+pub(super) fn sum(
+    source: &HdrImage,
+    clamp: f32,
+    probes: &[Probe],
+    rows: &Rows<'_>,
+    cost: Cost,
+) -> Result<Vec<DVec3>, RunError> {
+    let energy: f32 =
+        (0..).zip(source.rows()).map(|(y, row)| row.sum * source.shape.narrowing(y)).sum();
+    let bands = BANDS.min(source.height() as usize);
+    let mut totals = vec![vec![DVec4::ZERO; probes.len()]; bands];
+    rows.bake(totals.iter_mut().enumerate(), |(band, totals)| {
+        for y in (band as u32..source.height()).step_by(bands) {
+            let pieces = row_pieces(source, y, clamp, energy * BRIGHT_SHARE);
+            vectorised!(simd => add_pieces(simd, &pieces, probes, totals));
+        }
+        cost / bands as Cost
+    })?;
+    let total = |probe: usize| totals.iter().map(|band| band[probe]).sum::<DVec4>();
+    Ok((0..probes.len()).map(total).map(|total| total.truncate() / total.w).collect())
+}
+
+/// Each piece's direction, and its red, green, blue and 1 times its solid angle.
+fn row_pieces(source: &HdrImage, y: u32, clamp: f32, bright: f32) -> Vec<(DVec3, DVec4)> {
+    let (shape, width) = (source.shape, source.width() as usize);
+    let [across, down] = shape.pixel_angles();
+    let splits = (across.max(down) / WIDEST_PIECE).ceil() as u32;
+    let mut pieces = Vec::new();
+    for (x, &pixel) in source.pixels()[y as usize * width..][..width].iter().enumerate() {
+        let mut colour = glam::Vec3::from(pixel).as_dvec3();
+        let luminance = colour.dot(LUMINANCE.as_dvec3());
+        if clamp > 0.0 && luminance > clamp.into() {
+            colour *= f64::from(clamp) / luminance;
+        }
+        let is_bright =
+            pixel.iter().sum::<f32>() * shape.narrowing(y) > bright * (splits * splits) as f32;
+        let splits = if is_bright { 4 * splits } else { splits };
+        let centre = |part: u32| (f64::from(part) + 0.5) / f64::from(splits);
+        for part in 0..splits * splits {
+            let at = (x as f64 + centre(part % splits), f64::from(y) + centre(part / splits));
+            let (direction, solid_angle) = piece(shape, at.0, at.1, 1.0 / f64::from(splits));
+            pieces.push((direction, colour.extend(1.0) * solid_angle));
+        }
+    }
+    pieces
+}
+
+/// Adds `max(μ, 0) / (α² + (1 - α²) (1 - μ) / 2)²` of each piece to each probe.
+#[inline(always)]
+fn add_pieces<S: Simd>(simd: S, pieces: &[(DVec3, DVec4)], probes: &[Probe], totals: &mut [DVec4]) {
+    for (probes, totals) in probes.chunks(8).zip(totals.chunks_mut(8)) {
+        let lanes = |value: fn(&Probe) -> f64| {
+            f64x8::from_fn(simd, |lane| value(&probes[lane % probes.len()]))
+        };
+        let (x, y, z) = (lanes(|p| p.normal.x), lanes(|p| p.normal.y), lanes(|p| p.normal.z));
+        let alpha_squared = lanes(|p| p.roughness.powi(4));
+        let mut sums = [f64x8::splat(simd, 0.0); 4];
+        for (direction, light) in pieces {
+            let cosine = x.mul_add(direction.x, y.mul_add(direction.y, z * direction.z));
+            let q = ((1.0 - alpha_squared) * 0.5).mul_add(1.0 - cosine, alpha_squared);
+            let weight = cosine.max(0.0) / (q * q);
+            for (sum, light) in sums.iter_mut().zip(light.to_array()) {
+                *sum = weight.mul_add(light, *sum);
+            }
+        }
+        for (lane, total) in totals.iter_mut().enumerate() {
+            *total += DVec4::from(sums.map(|sum| sum[lane]));
+        }
+    }
+}

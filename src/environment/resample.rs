@@ -1,0 +1,233 @@
+//! Mip 0: the twin of `resample.wgsl`, and the plan that both follow.
+//!
+//! A texel is the solid-angle-weighted mean of a grid of bilinear taps at most a pixel apart. A tap
+//! near a highlight is replaced by a fine lattice over its square, which keeps a sun's energy.
+
+use std::borrow::Cow;
+use std::f32::consts::{PI, TAU};
+
+use glam::{Mat3, Vec3A, Vec4};
+
+use super::cube::{FACES, Footprint, face_directions, locate_on_cube, texel_corners, texel_count};
+use super::highlights::Highlights;
+use super::image::{Shape, clamp_scale};
+use super::recipe::{Recipe, band_texels};
+use super::{FaceRow, HdrImage, Projection, Texel, cost};
+use crate::lanes::*;
+use crate::pages::Pages;
+use crate::{Cost, Rows, RunError};
+
+/// More taps across a texel than this would make one shader invocation too long.
+const MOST_TAPS: u32 = 16;
+/// Fine taps to a pixel: enough to integrate its bilinear tent within about 0.1%.
+const FINE_DENSITY: f32 = 110.0;
+
+/// One pass from an image to a cube.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Step {
+    pub source: Shape,
+    pub size: u32,
+    /// Across a texel, and down it.
+    pub taps: u32,
+}
+
+impl Step {
+    /// One step, or two by way of a larger cube where a texel covers very many pixels.
+    pub fn plan(source: Shape, size: u32) -> Vec<Self> {
+        let step = |source, size| Self {
+            source,
+            size,
+            taps: pixels_per_texel(source, size).ceil() as u32,
+        };
+        match step(source, size).taps.div_ceil(MOST_TAPS).next_power_of_two() {
+            1 => vec![step(source, size)],
+            factor => vec![step(source, size * factor), step(Shape::cube(size * factor), size)],
+        }
+    }
+}
+
+fn pixels_per_texel(source: Shape, size: u32) -> f32 {
+    let [across, down] = source.pixel_angles();
+    // Rounding must not add a tap to a cube that divides exactly.
+    2.0 / size as f32 / across.min(down) * (1.0 - 1e-6)
+}
+
+/// A step with all that it needs but the pixels.
+pub(super) struct Pass {
+    pub step: Step,
+    pub faces: [Mat3; 6],
+    pub clamp: f32,
+    pub highlights: Highlights,
+    /// The Fibonacci lattice of the fine taps: point i is at `(i, i * fine_stride) / fine_taps`.
+    pub fine_taps: u32,
+    pub fine_stride: u32,
+}
+
+impl Pass {
+    /// The pass that reads the image, and the one that shrinks its result if there is one.
+    pub fn plan(image: &HdrImage, recipe: &Recipe, clamp: f32) -> (Self, Option<Self>) {
+        let steps = Step::plan(image.shape, recipe.mirror_size);
+        let plain = |step| Self {
+            step,
+            faces: FACES,
+            clamp: 0.0,
+            highlights: Highlights::none(),
+            fine_taps: 1,
+            fine_stride: 1,
+        };
+        let mut first = Self { faces: recipe.faces, clamp, ..plain(steps[0]) };
+
+        let Step { source, size, taps } = first.step;
+        let spacing = pixels_per_texel(source, size) / taps as f32;
+        let taps_hit_pixels = source == Shape::cube(size * taps) && first.faces == FACES;
+        while !taps_hit_pixels && (first.fine_taps as f32) < FINE_DENSITY * spacing * spacing {
+            (first.fine_taps, first.fine_stride) =
+                (first.fine_taps + first.fine_stride, first.fine_taps);
+        }
+        if first.fine_taps > 1 {
+            first.highlights = Highlights::find(image);
+        }
+        (first, steps.get(1).copied().map(plain))
+    }
+}
+
+/// Fills rows of mip 0.
+pub(super) struct Resampler<'a> {
+    pass: Pass,
+    pixels: Cow<'a, [[f32; 3]]>,
+}
+
+impl<'a> Resampler<'a> {
+    pub fn new(
+        image: &'a HdrImage,
+        recipe: &Recipe,
+        clamp: f32,
+        rows: &Rows<'_>,
+    ) -> Result<Self, RunError> {
+        let (pass, shrink) = Pass::plan(image, recipe, clamp);
+        let first = Self { pass, pixels: image.pixels().into() };
+        let Some(pass) = shrink else { return Ok(first) };
+        Ok(Self {
+            pass,
+            pixels: first.whole_cube(rows)?.iter().map(|&[r, g, b, _]| [r, g, b]).collect(),
+        })
+    }
+
+    pub fn size(&self) -> u32 {
+        self.pass.step.size
+    }
+
+    pub fn texel_cost(&self) -> Cost {
+        cost::of_resampled_texel(&self.pass.step)
+    }
+
+    pub fn whole_cube(&self, rows: &Rows<'_>) -> Result<Pages<Texel>, RunError> {
+        let mut texels = Pages::zeroed(texel_count(self.size()))?;
+        let band = band_texels(self.size(), self.texel_cost(), cost::ROW_BUDGET);
+        rows.bake(FaceRow::split(0, self.size(), band, &mut texels), |mut row| {
+            self.fill(&mut row);
+            band as Cost * self.texel_cost()
+        })?;
+        Ok(texels)
+    }
+
+    pub fn fill(&self, row: &mut FaceRow<'_>) {
+        vectorised!(simd => self.resample(simd, row));
+    }
+
+    #[inline(always)]
+    fn resample<S: Simd>(&self, simd: S, row: &mut FaceRow<'_>) {
+        let Step { size, taps, .. } = self.pass.step;
+        let face = self.pass.faces[row.face()];
+        let tap_edge = 2.0 / (size * taps) as f32;
+        let pixels = &self.pixels[..];
+        for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let (x, y) = texel_corners(simd, size, row.first + block * LANES);
+            let mut sums = [Vec4::ZERO; LANES];
+            for tap in 0..taps * taps {
+                let u = x.mul_add(taps as f32, (tap % taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
+                let v = y.mul_add(taps as f32, (tap / taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
+                let squared = u.mul_add(u, v.mul_add(v, 1.0));
+                let solid_angle = 1.0 / (squared * squared.sqrt());
+                let footprint = self.locate(face_directions(face, u, v));
+                for (lane, sum) in sums.iter_mut().enumerate() {
+                    let colour =
+                        if self.pass.highlights.contains(footprint.pixels[0][lane] as usize) {
+                            self.fine_mean(simd, face, u[lane], v[lane], tap_edge)
+                        } else {
+                            footprint.blend(lane, |index| pixel(pixels, index, self.pass.clamp))
+                        };
+                    *sum += colour * solid_angle[lane];
+                }
+            }
+            for (texel, sum) in texels.iter_mut().zip(sums) {
+                *texel = (sum / sum.w).to_array();
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn fine_mean<S: Simd>(&self, simd: S, face: Mat3, u: f32, v: f32, tap_edge: f32) -> Vec4 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let count = self.pass.fine_taps as usize;
+                let mut sum = Vec4::ZERO;
+                for first in (0..count).step_by(LANES) {
+                    let point: Floats<S> = counting(simd, first).to_float();
+                    let across = (point + 0.5) / count as f32;
+                    let down =
+                        (point.mul_add(self.pass.fine_stride as f32, 0.5) / count as f32).fract();
+                    let (u, v) =
+                        ((across - 0.5).mul_add(tap_edge, u), (down - 0.5).mul_add(tap_edge, v));
+                    let footprint = self.locate(face_directions(face, u, v));
+                    for lane in 0..LANES.min(count - first) {
+                        sum += footprint
+                            .blend(lane, |index| pixel(&self.pixels, index, self.pass.clamp));
+                    }
+                }
+                sum / sum.w
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&self, direction: Vectors<S>) -> Footprint<S> {
+        let source = self.pass.step.source;
+        match source.projection {
+            Projection::Panorama => locate_on_panorama(direction, source),
+            Projection::Cube => locate_on_cube(direction, source.width),
+        }
+    }
+}
+
+/// A source pixel after the clamp. Its fourth component is 1, and so sums the weights.
+#[inline(always)]
+fn pixel(pixels: &[[f32; 3]], index: usize, clamp: f32) -> Vec4 {
+    let colour = Vec3A::from_array(pixels[index]);
+    let colour = if clamp > 0.0 { colour * clamp_scale(colour, clamp) } else { colour };
+    colour.extend(1.0)
+}
+
+#[inline(always)]
+fn locate_on_panorama<S: Simd>(direction: Vectors<S>, source: Shape) -> Footprint<S> {
+    let Vectors { x, y, z } = direction;
+    let (width, height) = (source.width as f32, source.height as f32);
+    let column = angle_of(z, x).mul_add(width / TAU, width / 2.0 - 0.5);
+    let from_pole = angle_of(x.mul_add(x, z * z).sqrt(), y.abs()) * (height / PI);
+    // Under this warp each row's tent has that row's solid angle; without it a pole gains 8%.
+    let from_pole = from_pole.mul_add(from_pole, 1.0 / 12.0).sqrt();
+    let row =
+        (y.simd_gt(0.0).select(from_pole, height - from_pole) - 0.5).max(0.0).min(height - 1.0);
+
+    let (width, last_row) = (source.width as i32, source.height as i32 - 1);
+    let (left, top): (Ints<S>, Ints<S>) = (column.floor().to_int(), row.to_int());
+    let right = (left + 1).simd_ge(width).select(Ints::splat(x.simd, 0), left + 1);
+    let left = left.simd_lt(0).select(left + width, left);
+    let (upper, lower) = (top * width, (top + 1).min(last_row) * width);
+    Footprint {
+        pixels: [upper + left, upper + right, lower + left, lower + right],
+        across: column - column.floor(),
+        down: row - row.floor(),
+    }
+}

@@ -1,0 +1,112 @@
+//! What a user chooses about a bake, and the limits on it.
+
+use std::ops::RangeInclusive;
+
+use super::EnvError;
+
+const PREFILTER_SIZES: RangeInclusive<u32> = 16..=2048;
+const IRRADIANCE_SIZES: RangeInclusive<u32> = 8..=128;
+const SMALLEST_MIP: u32 = 4;
+const MOST_SAMPLES: u32 = 32_768;
+
+/// How the convolutions are computed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Method {
+    /// Counts every source pixel, in groups: no noise, and right under a sun
+    #[default]
+    Tree,
+    /// Hammersley GGX samples and a uniform grid: slower, and wrong under a sun
+    Sampled,
+}
+
+/// The settings of a bake.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Settings {
+    /// The edge of mip 0: a power of two from 16 to 2048. The default is 512.
+    pub size: u32,
+    /// The edge of the irradiance cube: a power of two from 8 to 128. The default is 32.
+    pub irradiance_size: u32,
+    /// The length of the chain. `None`, the default, is [`max_mip_count`] of `size`.
+    pub mips: Option<u32>,
+    /// How the convolutions are computed.
+    pub method: Method,
+    /// GGX samples a texel for [`Method::Sampled`], up to 32,768. The default is 1024.
+    pub samples: u32,
+    /// In the rough mips, a source colour whose luminance exceeds this is scaled down to it. This
+    /// discards real light, so the default is 0, which turns it off. Irradiance is never clamped.
+    pub clamp: f32,
+    /// Clamps mip 0 too, which suits a reflection probe but not a backdrop.
+    pub clamp_mip0: bool,
+    /// Turns the source about +Y by this many degrees, anticlockwise seen from above.
+    pub rotation_degrees: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: 512,
+            irradiance_size: 32,
+            mips: None,
+            method: Method::Tree,
+            samples: 1024,
+            clamp: 0.0,
+            clamp_mip0: false,
+            rotation_degrees: 0.0,
+        }
+    }
+}
+
+impl Settings {
+    /// The length of the chain that these settings bake.
+    pub fn mip_count(&self) -> u32 {
+        self.mips.unwrap_or(max_mip_count(self.size))
+    }
+
+    /// Refuses what every bake would refuse, without a source.
+    pub fn check(&self) -> Result<(), EnvError> {
+        check_sizes(self.size, self.irradiance_size, self.clamp)?;
+        check_mip_count(self.size, self.mip_count())?;
+        if !(1..=MOST_SAMPLES).contains(&self.samples) {
+            return Err(EnvError::Samples { samples: self.samples, most: MOST_SAMPLES });
+        }
+        if !self.rotation_degrees.is_finite() {
+            return Err(EnvError::Rotation(self.rotation_degrees));
+        }
+        Ok(())
+    }
+}
+
+/// Checks that the prefilter edge is a power of two from 16 to 2048, that the irradiance edge is
+/// one from 8 to 128, and that the clamp is finite and not negative.
+pub fn check_sizes(prefilter_face: u32, irradiance_face: u32, clamp: f32) -> Result<(), EnvError> {
+    let cubes = [
+        ("prefilter", prefilter_face, PREFILTER_SIZES),
+        ("irradiance", irradiance_face, IRRADIANCE_SIZES),
+    ];
+    for (cube, size, range) in cubes {
+        if !size.is_power_of_two() || !range.contains(&size) {
+            return Err(EnvError::Size { cube, size, range });
+        }
+    }
+    if clamp.is_finite() && clamp >= 0.0 { Ok(()) } else { Err(EnvError::Clamp(clamp)) }
+}
+
+pub(crate) fn check_mip_count(size: u32, mips: u32) -> Result<(), EnvError> {
+    let most = max_mip_count(size);
+    if (1..=most).contains(&mips) { Ok(()) } else { Err(EnvError::MipCount { mips, size, most }) }
+}
+
+/// The length of the chain that runs from `face_size` down to 4 x 4, and at least 1.
+///
+/// ```
+/// assert_eq!(ovenbird::environment::max_mip_count(512), 8);
+/// ```
+pub fn max_mip_count(face_size: u32) -> u32 {
+    (face_size / SMALLEST_MIP).max(1).ilog2() + 1
+}
+
+/// The perceptual roughness of a mip: `mip / (mip_count - 1)`, and 0 in a chain of one.
+pub fn prefilter_roughness(mip: u32, mip_count: u32) -> f32 {
+    if mip_count > 1 { mip as f32 / (mip_count - 1) as f32 } else { 0.0 }
+}

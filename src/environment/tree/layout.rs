@@ -1,0 +1,179 @@
+//! The shape of the tree: nested rectangles of pixels, each roughly square on the sphere. It depends
+//! on the source's size alone, and both back ends use it.
+
+use std::f32::consts::SQRT_2;
+use std::ops::Range;
+
+use super::pixel_grid::PixelGrid;
+use crate::environment::Projection;
+use crate::environment::image::Shape;
+use crate::gpu::shared_struct;
+
+/// A leaf's edge in radians, for each unit of the narrowest lobe's α: a third of the lobe's radius.
+const LEAF_PER_ALPHA: f32 = 0.7;
+/// The upper end keeps a sun's shadow line sharp. The lower end keeps the nodes within one
+/// default-sized storage binding.
+const LEAF_EDGES: Range<f32> = 0.0085..0.0145;
+const ROOT_EDGE: f32 = 0.52;
+/// Bounds the loop of one shader invocation over the slivers at a pole.
+const MOST_LEAF_PIXELS: u32 = 8192;
+
+shared_struct! {
+    /// A rectangle of the grid. Cells are stored in preorder, so its first child is the next cell.
+    pub(crate) struct Cell {
+        /// The first column, and in the upper half the column after the last.
+        columns: u32,
+        rows: u32,
+        /// The cell after its last descendant.
+        pub end: u32,
+        /// 0 for a leaf, else one more than that of its highest child.
+        pub height: u32,
+    }
+}
+
+impl Cell {
+    pub fn columns(&self) -> Range<usize> {
+        unpack(self.columns)
+    }
+
+    pub fn rows(&self) -> Range<usize> {
+        unpack(self.rows)
+    }
+}
+
+fn unpack(span: u32) -> Range<usize> {
+    (span & 0xffff) as usize..(span >> 16) as usize
+}
+
+type Span = (u32, u32);
+
+pub(super) struct Layout {
+    pub grid: PixelGrid,
+    pub cells: Vec<Cell>,
+    pub roots: Vec<u32>,
+}
+
+impl Layout {
+    pub fn new(source: Shape, sharpest: f32) -> Self {
+        let leaf_edge = (LEAF_PER_ALPHA * sharpest).clamp(LEAF_EDGES.start, LEAF_EDGES.end);
+        let grid = PixelGrid::new(source, leaf_edge);
+        let Shape { width, height, projection } = grid.shape;
+        let angles = grid.shape.pixel_angles();
+        let mut cutter = Cutter {
+            leaf_edge,
+            angles,
+            units: angles.map(|angle| ((leaf_edge / angle) as u32).max(1)),
+            widths: (0..height).map(|y| grid.shape.narrowing(y) * angles[0]).collect(),
+            cells: Vec::new(),
+            roots: Vec::new(),
+        };
+        let sheet = if projection == Projection::Cube { width } else { height };
+        for top in (0..height).step_by(sheet as usize) {
+            cutter.add_roots((0, width), (top, top + sheet));
+        }
+        Self { grid, cells: cutter.cells, roots: cutter.roots }
+    }
+}
+
+struct Cutter {
+    leaf_edge: f32,
+    angles: [f32; 2],
+    /// Pixels across and down a full-sized leaf. Cuts fall on multiples of them.
+    units: [u32; 2],
+    /// The angle across a pixel of each row.
+    widths: Vec<f32>,
+    cells: Vec<Cell>,
+    roots: Vec<u32>,
+}
+
+impl Cutter {
+    fn add_roots(&mut self, columns: Span, rows: Span) {
+        if self.edges(columns, rows).into_iter().all(|edge| edge <= ROOT_EDGE) {
+            self.roots.push(self.cells.len() as u32);
+            self.add_cell(columns, rows);
+        } else {
+            self.for_each_part(columns, rows, Self::add_roots);
+        }
+    }
+
+    fn add_cell(&mut self, columns: Span, rows: Span) -> u32 {
+        let index = self.cells.len();
+        let pack = |(start, end): Span| start | end << 16;
+        self.cells.push(Cell { columns: pack(columns), rows: pack(rows), end: 0, height: 0 });
+        let mut height = 0;
+        self.for_each_part(columns, rows, |cutter, columns, rows| {
+            height = height.max(cutter.add_cell(columns, rows) + 1)
+        });
+        (self.cells[index].end, self.cells[index].height) = (self.cells.len() as u32, height);
+        height
+    }
+
+    /// The angles across a rectangle at its widest row, and down it.
+    fn edges(&self, (left, right): Span, (top, bottom): Span) -> [f32; 2] {
+        let widest = (self.widths.len() as u32 / 2).clamp(top, bottom - 1);
+        [
+            (right - left) as f32 * self.widths[widest as usize],
+            (bottom - top) as f32 * self.angles[1],
+        ]
+    }
+
+    /// Halves a rectangle both ways, or only its long way, or for a leaf not at all.
+    fn for_each_part(
+        &mut self,
+        columns: Span,
+        rows: Span,
+        mut visit: impl FnMut(&mut Self, Span, Span),
+    ) {
+        let [across, down] = self.edges(columns, rows);
+        let (width, height) = (columns.1 - columns.0, rows.1 - rows.0);
+        let wide =
+            width > self.units[0] && (across > self.leaf_edge || width * height > MOST_LEAF_PIXELS);
+        let tall = height > self.units[1];
+        if !wide && !tall {
+            return;
+        }
+        let halves = |(start, end): Span, unit: u32, cut: bool| {
+            let middle = if cut { start + (end - start).div_ceil(unit) / 2 * unit } else { end };
+            [(start, middle), (middle, end)].into_iter().take(1 + usize::from(cut))
+        };
+        for rows in halves(rows, self.units[1], tall && (!wide || down * SQRT_2 >= across)) {
+            for columns in
+                halves(columns, self.units[0], wide && (!tall || across * SQRT_2 >= down))
+            {
+                visit(self, columns, rows);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::moments::Node;
+    use super::*;
+
+    fn shapes() -> impl Strategy<Value = Shape> {
+        let panorama = |(width, height)| Shape { width, height, projection: Projection::Panorama };
+        prop_oneof![
+            (1..=32_768u32, 1..=16_384u32).prop_map(panorama),
+            (1..=8192u32).prop_map(Shape::cube)
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(crate::shader_tests::seeded(24))]
+
+        #[test]
+        fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.001f32..0.03) {
+            let Layout { grid, cells, roots } = Layout::new(shape, alpha);
+            let pixels = |cell: &Cell| cell.columns().len() * cell.rows().len();
+            let leaves = cells.iter().filter(|cell| cell.height == 0);
+            prop_assert_eq!(leaves.clone().map(pixels).sum::<usize>(), grid.shape.len());
+            prop_assert!(leaves.map(pixels).all(|count| (1..=20_000).contains(&count)));
+            prop_assert!(roots.len() <= super::super::gather::MOST_DEFERRED / 2, "{} roots", roots.len());
+            let bytes = (cells.len() * size_of::<Node>()) as u64;
+            prop_assert!(bytes <= wgpu::Limits::default().max_storage_buffer_binding_size, "{bytes} bytes");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+use crate::gpu::GpuError;
+
+/// Why a bake with valid input stopped before its end.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The bake's [`Watcher`](crate::Watcher) asked it to stop.
+    #[error("the bake was cancelled")]
+    Cancelled,
+    /// The system refused an allocation.
+    #[error("out of memory: {bytes} bytes were refused")]
+    OutOfMemory {
+        /// The size asked for.
+        bytes: usize,
+    },
+    /// A [`RowScheduler`](crate::RowScheduler) returned before it had run every row.
+    #[error("the scheduler left {skipped} of {rows} rows unbaked")]
+    RowsSkipped {
+        /// The rows that did not run.
+        skipped: usize,
+        /// The rows handed over.
+        rows: usize,
+    },
+    /// The device failed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}

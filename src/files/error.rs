@@ -1,0 +1,79 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::RunError;
+use crate::environment::{EnvError, PayloadError};
+
+/// A file that could not be read or written. It displays as one line.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.to_string_lossy().replace(char::is_control, "\u{fffd}"))]
+pub struct FileError {
+    /// The file, as the caller named it.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: Cause,
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It has no bytes.
+    #[error("the file is empty")]
+    Empty,
+    /// It ends before its last pixel.
+    #[error("the file is truncated: it ends before its last pixel")]
+    Truncated,
+    /// It is not a Radiance picture.
+    #[error("not a Radiance .hdr picture: it starts with \"{}\", not \"#?\"", .0.escape_ascii())]
+    NotRadiance(Vec<u8>),
+    /// The image library refused it.
+    #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
+    Image(image::ImageError),
+    /// The picture does not have a panorama's shape.
+    #[error("the picture is {width} x {height}; a panorama is twice as wide as it is high")]
+    NotPanorama {
+        /// Its width.
+        width: u32,
+        /// Its height.
+        height: u32,
+    },
+    /// The picture cannot be a source.
+    #[error(transparent)]
+    Source(#[from] EnvError),
+    /// It is not a whole ENVM payload.
+    #[error(transparent)]
+    Payload(#[from] PayloadError),
+    /// There is no memory for it.
+    #[error(transparent)]
+    Run(#[from] RunError),
+    /// It is to be written, but the same job reads it or already writes it.
+    #[error("writing this would overwrite {}, which the same command uses", .0.display())]
+    InUse(PathBuf),
+    /// It is to be written, but is a folder, a device or a pipe.
+    #[error("not a regular file, so it cannot be replaced")]
+    NotRegular,
+}
+
+impl From<image::ImageError> for Cause {
+    fn from(error: image::ImageError) -> Self {
+        match error {
+            image::ImageError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Self::Truncated
+            }
+            image::ImageError::IoError(error) => Self::Io(error),
+            other => Self::Image(other),
+        }
+    }
+}
+
+/// Puts `path` on any error of `work`.
+pub(super) fn naming<T>(
+    path: &Path,
+    work: impl FnOnce(&Path) -> Result<T, Cause>,
+) -> Result<T, FileError> {
+    work(path).map_err(|cause| FileError { path: path.to_owned(), cause })
+}

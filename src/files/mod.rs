@@ -1,0 +1,32 @@
+//! Images in; payloads and previews out. This is the only module that touches files.
+
+mod error;
+mod output;
+mod picture;
+mod preview;
+mod radiance;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use error::{Cause, FileError};
+pub use output::{Output, check_distinct};
+pub use picture::encode_png;
+pub use preview::environment_preview;
+pub use radiance::read_panorama;
+
+use crate::environment::Payload;
+
+/// Reads an ENVM file, and checks its header, its length and its values.
+pub fn read_payload(path: impl AsRef<Path>) -> Result<Payload, FileError> {
+    error::naming(path.as_ref(), |path| {
+        let mut file = File::open(path)?;
+        let mut header = Vec::new();
+        file.by_ref().take(Payload::HEADER_LEN as u64).read_to_end(&mut header)?;
+        let mut payload = Payload::for_header::<Cause>(&header, file.metadata()?.len() as usize)?;
+        file.read_exact(bytemuck::cast_slice_mut(payload.texels_mut()))?;
+        payload.view().check_values()?;
+        Ok(payload)
+    })
+}

@@ -1,0 +1,112 @@
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use wgpu::{ComputePipeline, DeviceType, ErrorFilter};
+
+use super::{Adapter, GpuError, Shader, adapter};
+use crate::Cost;
+
+/// A device with its compiled pipelines, and the [`RowScheduler`](crate::RowScheduler) that runs
+/// the WGSL kernels. Clones share both; keep one, since compiling takes longer than a bake.
+#[derive(Debug, Clone)]
+pub struct Gpu {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pipelines: Arc<Mutex<HashMap<&'static str, Arc<CompiledOnce>>>>,
+}
+
+type CompiledOnce = OnceLock<Result<ComputePipeline, GpuError>>;
+
+impl Gpu {
+    /// Opens the best adapter, which may be a software one.
+    pub fn new() -> Result<Self, GpuError> {
+        Self::open(&Adapter::best().ok_or(GpuError::NoAdapter)?)
+    }
+
+    /// Opens `adapter`, asking for no more than wgpu's default limits.
+    pub fn open(adapter: &Adapter) -> Result<Self, GpuError> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("ovenbird"),
+            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.0.limits()),
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.0.request_device(&descriptor)).map_err(|error| {
+                GpuError::Open { adapter: adapter.to_string(), cause: error.to_string() }
+            })?;
+        Ok(Self::from_device(device, queue))
+    }
+
+    /// Shares a device that the caller already has. It needs wgpu's default limits and no feature.
+    /// Its error handlers are left alone.
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, pipelines: Arc::default() }
+    }
+
+    /// The work in one submission: little enough that the slowest device of this kind stays far
+    /// below the two seconds of the strictest watchdog.
+    pub(crate) fn slice_cost(&self) -> Cost {
+        match self.device.adapter_info().device_type {
+            DeviceType::DiscreteGpu => 100_000_000,
+            _ => 20_000_000,
+        }
+    }
+
+    pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
+        // The map is not held while compiling, so that other shaders stay usable meanwhile.
+        let slot = self
+            .pipelines
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(shader.name)
+            .or_default()
+            .clone();
+        slot.get_or_init(|| self.compile(shader, &shader.source())).clone()
+    }
+
+    /// Compiles `source` with the name and the constants of `shader`.
+    pub(crate) fn compile(
+        &self,
+        shader: &Shader,
+        source: &str,
+    ) -> Result<ComputePipeline, GpuError> {
+        self.catching_errors(|| {
+            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(shader.name),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            });
+            Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(shader.name),
+                layout: None,
+                module: &module,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &shader.constants(),
+                    ..Default::default()
+                },
+                cache: None,
+            }))
+        })
+    }
+
+    /// Returns what wgpu reports on this thread during `work`; uncaught, it would panic.
+    pub(crate) fn catching_errors<T, E: From<GpuError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        // Scopes pop innermost first, which puts a refused allocation before the errors it causes.
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.into_iter().next().map_or(result, |error| Err(GpuError::from(error).into()))
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        adapter::describe(&self.device.adapter_info(), f)
+    }
+}

@@ -1,0 +1,154 @@
+//! Sixteen values at a time, in the vector instructions that the CPU turns out to have.
+//!
+//! Everything that takes lanes is `#[inline(always)]`, so that it is compiled inside
+//! [`vectorised!`] with that CPU's features.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::ops::{Add, Mul, Sub};
+
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd::{f32x16 as Floats, i32x16 as Ints};
+use glam::Vec3;
+
+pub(crate) const LANES: usize = 16;
+
+/// Evaluates `$body` with `$simd` bound to the best instruction set of this CPU.
+macro_rules! vectorised {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+    };
+}
+pub(crate) use vectorised;
+
+/// `first`, `first + 1`, and so on.
+#[inline(always)]
+pub(crate) fn counting<S: Simd>(simd: S, first: usize) -> Ints<S> {
+    Ints::from_fn(simd, |lane| lane as i32) + first as i32
+}
+
+/// A minimax fit of `atan(t) / t` in powers of t² on [0, 1], good to 4e-8 rad.
+pub(crate) const ATAN_SERIES: [f32; 8] = [
+    0.999_999_34,
+    -0.333_298_6,
+    0.199_465_66,
+    -0.139_086_29,
+    0.096_421_95,
+    -0.055_912_29,
+    0.021_862_93,
+    -0.004_054_559,
+];
+
+/// The twin of `angle_of` in `angle.wgsl`: `atan2(y, x)`, and 0 at the origin.
+#[inline(always)]
+pub(crate) fn angle_of<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
+    let t = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(1e-30);
+    let mut series = Floats::splat(t.simd, ATAN_SERIES[7]);
+    for &coefficient in ATAN_SERIES[..7].iter().rev() {
+        series = series.mul_add(t * t, coefficient);
+    }
+    let octant = series * t;
+    let quadrant = y.abs().simd_gt(x.abs()).select(FRAC_PI_2 - octant, octant);
+    let half = x.simd_lt(0.0).select(PI - quadrant, quadrant);
+    y.simd_lt(0.0).select(-half, half)
+}
+
+/// Sixteen three-dimensional vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Vectors<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub z: Floats<S>,
+}
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    pub fn new(x: Floats<S>, y: Floats<S>, z: Floats<S>) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, v: Vec3) -> Self {
+        Self::new(Floats::splat(simd, v.x), Floats::splat(simd, v.y), Floats::splat(simd, v.z))
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Floats<S> {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * (1.0 / self.dot(self).sqrt())
+    }
+
+    /// `self * scale + offset`
+    #[inline(always)]
+    pub fn mul_add(self, scale: impl SimdInto<Floats<S>, S>, offset: Self) -> Self {
+        let scale: Floats<S> = scale.simd_into(self.x.simd);
+        Self::new(
+            self.x.mul_add(scale, offset.x),
+            self.y.mul_add(scale, offset.y),
+            self.z.mul_add(scale, offset.z),
+        )
+    }
+}
+
+impl<S: Simd> Add for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl<S: Simd> Sub for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+}
+
+impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: Floats<S>) -> Self {
+        Self::new(self.x * scale, self.y * scale, self.z * scale)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angle_of_is_atan2_all_the_way_round() {
+        for step in -1000..=1000 {
+            let (y, x) = (step as f32 * 0.003_141).sin_cos();
+            let got =
+                vectorised!(simd => angle_of(Floats::splat(simd, y), Floats::splat(simd, x))[0]);
+            assert!((got - y.atan2(x)).abs() < 1e-6, "{got} at step {step}");
+        }
+        assert_eq!(
+            vectorised!(simd => angle_of(Floats::splat(simd, 0.0), Floats::splat(simd, 0.0))[0]),
+            0.0
+        );
+    }
+}

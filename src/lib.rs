@@ -1,0 +1,46 @@
+//! Bakes image-based lighting, on the GPU or the CPU.
+//!
+//! A bake is a function that takes a [`RowScheduler`]: [`Serial`], [`Threads`], a [`Gpu`], or a pool
+//! of your own. [`environment`] has the lighting.
+//!
+//! ```
+//! use ovenbird::environment::{Settings, bake_payload, sky};
+//!
+//! let settings = Settings { size: 64, ..Settings::default() };
+//! let payload = bake_payload(&sky(256)?, &settings, &ovenbird::Threads)?;
+//! assert_eq!(payload.view().mips().len(), 5);
+//! # Ok::<(), ovenbird::environment::EnvError>(())
+//! ```
+//!
+//! # Features
+//!
+//! - `files`: the `files` module, which reads and writes images and payloads.
+//! - `cli` (default): the `ovenbird` command. It implies `files`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod backend;
+pub mod environment;
+mod error;
+#[cfg(feature = "files")]
+pub mod files;
+pub mod gpu;
+mod lanes;
+mod noise;
+mod pages;
+mod progress;
+mod schedule;
+#[cfg(test)]
+mod shader_tests;
+
+pub use backend::{Backend, BackendChoice};
+pub use error::RunError;
+pub use gpu::Gpu;
+pub use progress::{Cost, Unwatched, Watcher};
+pub use schedule::{Kernel, RowScheduler, Rows, Serial, Threads};
+pub use {glam, wgpu};
+
+#[cfg(all(doctest, feature = "files"))]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

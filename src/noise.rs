@@ -1,0 +1,88 @@
+//! Seeded three-dimensional simplex noise.
+
+use crate::lanes::*;
+
+/// Odd multipliers that scatter a lattice point's x, y and z, and one that mixes the result.
+pub(crate) const SCATTER: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x9e37_79b1];
+/// Brings the noise to roughly -1..1, with gradients drawn from whole `i32`s.
+pub(crate) const NOISE_GAIN: f32 = 80.0 / (1u64 << 31) as f32;
+
+/// A well-mixed function of `value`, for seeds and scattered points.
+pub(crate) fn hash(value: u32) -> u32 {
+    SCATTER
+        .into_iter()
+        .fold(value.wrapping_add(SCATTER[0]), |bits, odd| (bits ^ bits >> 16).wrapping_mul(odd))
+}
+
+/// The noise at `point`, and its gradient.
+#[inline(always)]
+pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vectors<S>) {
+    let simd = point.x.simd;
+    let skew = (point.x + point.y + point.z) * (1.0 / 3.0);
+    let cell =
+        Vectors::new((point.x + skew).floor(), (point.y + skew).floor(), (point.z + skew).floor());
+    let unskew = (cell.x + cell.y + cell.z) * (1.0 / 6.0);
+    let inside = point - cell + Vectors::new(unskew, unskew, unskew);
+
+    // The path through the simplex steps along the axes from the largest offset to the smallest.
+    let (xy, yz, xz) =
+        (inside.x.simd_ge(inside.y), inside.y.simd_ge(inside.z), inside.x.simd_ge(inside.z));
+    let (none, all) = (xy & !xy, xy | !xy);
+    let corners =
+        [[none; 3], [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], [all; 3]];
+    let [odd_x, odd_y, odd_z, mixer] = SCATTER.map(|odd| odd as i32);
+    let (x, y, z): (Ints<S>, Ints<S>, Ints<S>) =
+        (cell.x.to_int(), cell.y.to_int(), cell.z.to_int());
+    let (x, y, z) = (x * odd_x, y * odd_y, z * odd_z);
+
+    let (mut value, mut gradient) =
+        (Floats::splat(simd, 0.0), Vectors::splat(simd, glam::Vec3::ZERO));
+    for (corner, [along_x, along_y, along_z]) in corners.into_iter().enumerate() {
+        let bits = along_x.select(x + odd_x, x)
+            ^ along_y.select(y + odd_y, y)
+            ^ along_z.select(z + odd_z, z)
+            ^ seed as i32;
+        let bits = (bits ^ (bits >> 15)) * mixer;
+        let slope = Vectors::new(bits.to_float(), (bits << 10).to_float(), (bits << 20).to_float());
+        let (stay, step) = (
+            Floats::splat(simd, corner as f32 / 6.0),
+            Floats::splat(simd, corner as f32 / 6.0 - 1.0),
+        );
+        let offset = inside
+            + Vectors::new(
+                along_x.select(step, stay),
+                along_y.select(step, stay),
+                along_z.select(step, stay),
+            );
+
+        let falloff = (0.5 - offset.dot(offset)).max(0.0);
+        let (cubed, ramp) = (falloff * falloff * falloff, slope.dot(offset));
+        value = (cubed * falloff).mul_add(ramp, value);
+        gradient = slope.mul_add(cubed * falloff, offset.mul_add(cubed * ramp * -8.0, gradient));
+    }
+    (value * NOISE_GAIN, gradient * Floats::splat(simd, NOISE_GAIN))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::shader_tests::seeded(512))]
+
+        #[test]
+        fn the_gradient_is_the_values_slope(point in prop::array::uniform3(-8f32..8.0), seed: u32) {
+            let at = |point: Vec3| vectorised!(simd => {
+                let (value, gradient) = simplex(Vectors::splat(simd, point), seed);
+                (value[0], gradient.lane(0))
+            });
+            let point = Vec3::from(point);
+            let slope = Vec3::from(Vec3::AXES.map(|axis| (at(point + axis * 2e-3).0 - at(point - axis * 2e-3).0) / 4e-3));
+            prop_assert!(at(point).1.abs_diff_eq(slope, 0.01), "{} against {slope}", at(point).1);
+            prop_assert!(at(point).0.abs() < 1.3);
+        }
+    }
+}

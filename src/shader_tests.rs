@@ -1,0 +1,153 @@
+//! Checks every shader with naga, which needs no GPU.
+
+use std::collections::BTreeSet;
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Handle, Module, Type, TypeInner};
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::environment::device::{resample, sampled, source};
+use crate::environment::tree::{self, device as tree_device, pixel_grid};
+use crate::gpu::Shader;
+
+/// A struct's size, and each field's name, offset and size.
+pub(crate) struct Layout {
+    pub name: &'static str,
+    pub size: usize,
+    pub fields: &'static [(&'static str, usize, usize)],
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+const SHADERS: &[Shader] = &[
+    resample::RESAMPLE,
+    sampled::SAMPLED,
+    tree_device::LEAVES,
+    tree_device::REDUCE,
+    tree_device::GATHER,
+];
+
+const LAYOUTS: &[Layout] = &[
+    source::SourceWindow::LAYOUT,
+    resample::ResampleParams::LAYOUT,
+    sampled::SampledParams::LAYOUT,
+    crate::environment::sampled::Sample::LAYOUT,
+    pixel_grid::GridRow::LAYOUT,
+    pixel_grid::GridColumn::LAYOUT,
+    tree::Cell::LAYOUT,
+    tree::moments::Node::LAYOUT,
+    tree::lobe::Lobe::LAYOUT,
+    tree_device::LeavesParams::LAYOUT,
+    tree_device::ReduceParams::LAYOUT,
+    tree_device::GatherParams::LAYOUT,
+    tree_device::Trunk::LAYOUT,
+    tree_device::Handover::LAYOUT,
+];
+
+fn validate(name: &str, source: &str) -> (Module, ModuleInfo) {
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    (module, info.unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source))))
+}
+
+#[test]
+fn every_shader_file_is_valid_without_optional_features() {
+    let mut checked: BTreeSet<_> = [crate::environment::shading::WGSL].into();
+    validate("env_brdf", crate::environment::shading::WGSL);
+    for shader in SHADERS {
+        validate(shader.name, &shader.source());
+        checked.extend(shader.files);
+    }
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
+        let path = file.unwrap().path();
+        assert!(
+            checked.contains(&*std::fs::read_to_string(&path).unwrap()),
+            "{path:?} is not checked"
+        );
+    }
+}
+
+#[test]
+fn rust_supplies_exactly_the_overrides_that_a_shader_declares() {
+    for shader in SHADERS {
+        let (module, _) = validate(shader.name, &shader.source());
+        let declared: BTreeSet<_> =
+            module.overrides.iter().filter_map(|(_, o)| o.name.as_deref()).collect();
+        assert_eq!(
+            declared,
+            shader.constants().iter().map(|(name, _)| *name).collect(),
+            "{}",
+            shader.name
+        );
+    }
+}
+
+#[test]
+fn every_struct_in_a_buffer_has_the_layout_of_its_rust_twin() {
+    let mut seen = BTreeSet::new();
+    for shader in SHADERS {
+        let (module, _) = validate(shader.name, &shader.source());
+        for (_, global) in module.global_variables.iter() {
+            if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
+                compare(&module, global.ty, &mut seen);
+            }
+        }
+    }
+    assert_eq!(seen, LAYOUTS.iter().map(|layout| layout.name).collect());
+}
+
+fn compare(module: &Module, ty: Handle<Type>, seen: &mut BTreeSet<&'static str>) {
+    match &module.types[ty].inner {
+        TypeInner::Array { base, .. } => compare(module, *base, seen),
+        TypeInner::Struct { members, span } => {
+            let name = module.types[ty].name.as_deref().unwrap();
+            let rust = LAYOUTS
+                .iter()
+                .find(|layout| layout.name == name)
+                .unwrap_or_else(|| panic!("{name} has no twin"));
+            let size = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) as usize;
+            let wgsl: Vec<_> = members
+                .iter()
+                .map(|m| (m.name.as_deref().unwrap(), m.offset as usize, size(m.ty)))
+                .collect();
+            assert_eq!((&wgsl[..], *span as usize), (rust.fields, rust.size), "{name}");
+            seen.insert(rust.name);
+            members.iter().for_each(|member| compare(module, member.ty, seen));
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn every_shader_translates_for_every_native_back_end() {
+    use naga::back::{hlsl, msl, pipeline_constants, spv};
+    for shader in SHADERS {
+        let (module, info) = validate(shader.name, &shader.source());
+        let constants =
+            shader.constants().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let (module, info) =
+            pipeline_constants::process_overrides(&module, &info, None, &constants).unwrap();
+        spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap();
+        let metal = msl::Options { lang_version: (2, 0), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &metal, &Default::default()).unwrap();
+        assert!(
+            metal.entry_point_names[0].is_ok(),
+            "{}: {:?}",
+            shader.name,
+            metal.entry_point_names
+        );
+        let (options, pipeline) = (hlsl::Options::default(), Default::default());
+        let direct3d = hlsl::Writer::new(String::new(), &options, &pipeline)
+            .write(&module, &info, None)
+            .unwrap();
+        assert!(
+            direct3d.entry_point_names[0].is_ok(),
+            "{}: {:?}",
+            shader.name,
+            direct3d.entry_point_names
+        );
+    }
+}
