@@ -5,6 +5,8 @@ struct Footprint {
     // Upper and lower. A cube's faces stand one below another.
     rows: vec2u,
     weights: vec2f,
+    // The first row of their face.
+    face_top: u32,
 }
 
 // The column and row of a texel within its face. `size` is a power of two.
@@ -27,7 +29,7 @@ fn locate_on_cube(direction: vec3f, size: u32) -> Footprint {
     let point = clamp(vec2(u, v) * (half_size / abs(major)) + (half_size - 0.5), vec2(0.0), vec2(f32(size - 1u)));
     let near = vec2u(point);
     let far = min(near + 1u, vec2(size - 1u));
-    return Footprint(vec2(near.x, far.x), vec2(near.y, far.y) + face * size, fract(point));
+    return Footprint(vec2(near.x, far.x), vec2(near.y, far.y) + face * size, fract(point), face * size);
 }
 
 fn blend(top_left: vec3f, top_right: vec3f, bottom_left: vec3f, bottom_right: vec3f, weights: vec2f) -> vec3f {

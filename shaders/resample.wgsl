@@ -33,7 +33,7 @@ fn locate_on_panorama(direction: vec3f) -> Footprint {
 
     let right = u32(floor(column) + 1.0);
     let columns = vec2(select(right, size.x, right == 0u) - 1u, select(right, 0u, right >= size.x));
-    return Footprint(columns, vec2(u32(row), min(u32(row) + 1u, size.y - 1u)), fract(vec2(column, row)));
+    return Footprint(columns, vec2(u32(row), min(u32(row) + 1u, size.y - 1u)), fract(vec2(column, row)), 0u);
 }
 
 fn locate(on_face: vec2f) -> Footprint {
@@ -46,7 +46,7 @@ fn locate(on_face: vec2f) -> Footprint {
 
 fn is_highlight(at: Footprint) -> bool {
     let bit = (at.rows.x * params.source.width + at.columns.x) >> PIXELS_PER_BIT_LOG2;
-    return ((highlights[min(bit / 32u, arrayLength(&highlights) - 1u)] >> (bit % 32u)) & 1u) == 1u;
+    return ((highlights[min(bit >> 5u, arrayLength(&highlights) - 1u)] >> (bit & 31u)) & 1u) == 1u;
 }
 
 // A tap belongs to the band that has its upper row.
@@ -59,22 +59,18 @@ fn tap_colour(at: Footprint) -> vec3f {
     return blend(pixel(x.x, y.x), pixel(x.y, y.x), pixel(x.x, y.y), pixel(x.y, y.y), at.weights);
 }
 
-fn fine_mean(centre: vec2f, tap_edge: f32) -> vec3f {
-    var sum = vec3(0.0);
-    for (var i = 0u; i < params.fine_taps; i++) {
-        let point = fract((vec2f(vec2(i, i * params.fine_stride)) + 0.5) / f32(params.fine_taps));
-        sum += tap_colour(locate(centre + (point - 0.5) * tap_edge));
-    }
-    return sum / f32(params.fine_taps);
+// The offset of a fine tap from the centre of its tap's square, in edges of that square.
+fn fine_offset(index: u32) -> vec2f {
+    return fract((vec2f(vec2(index, index * params.fine_stride)) + 0.5) / f32(params.fine_taps)) - 0.5;
 }
 
-// False where a texel with this centre certainly has no tap in the band.
-fn may_touch_band(centre: Footprint) -> bool {
+// False where a texel with this first tap certainly has no tap in the band.
+fn may_touch_band(at: Footprint) -> bool {
     let source = params.source;
     let margin = 2u * params.taps + 2u;
-    let within_face = vec2(centre.columns.x, centre.rows.x % source.width);
-    let crosses_face = source.is_cube != 0u && (any(within_face < vec2(margin)) || any(within_face + margin >= vec2(source.width)));
-    return crosses_face || (centre.rows.x + margin >= source.first_row && centre.rows.x < source.end_row + margin);
+    let within_face = vec2(at.columns.x, at.rows.x - at.face_top);
+    let crosses_face = (source.is_cube != 0u) & any((within_face < vec2(margin)) | (within_face + margin >= vec2(source.width)));
+    return crosses_face | ((at.rows.x + margin >= source.first_row) & (at.rows.x < source.end_row + margin));
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -86,21 +82,25 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     let taps = params.taps;
     let tap_edge = 2.0 / f32(params.size * taps);
     var sum = vec4(0.0);
-    for (var tap = 0u; tap < taps * taps; tap++) {
-        let on_face = (corner * f32(taps) + vec2f(vec2(tap % taps, tap / taps)) + 0.5) * tap_edge - 1.0;
-        let at = locate(on_face);
-        if tap == 0u && !may_touch_band(at) {
+    // One loop visits taps and fine taps alike. A software driver runs and compiles every copy of a
+    // lookup, taken or not.
+    var tap = vec2(0u);
+    var fine_left = 0u;
+    while tap.y < taps {
+        let is_fine = fine_left > 0u;
+        let centre = (corner * f32(taps) + vec2f(tap) + 0.5) * tap_edge - 1.0;
+        let at = locate(centre + select(vec2(0.0), fine_offset(fine_left - 1u) * tap_edge, is_fine));
+        if (sum.a == 0.0) & !is_fine & !may_touch_band(at) {
             return;
         }
-        let squared = dot(on_face, on_face) + 1.0;
-        let solid_angle = 1.0 / (squared * sqrt(squared));
-        var colour: vec3f;
-        if is_highlight(at) {
-            colour = fine_mean(on_face, tap_edge);
-        } else {
-            colour = tap_colour(at);
-        }
-        sum += vec4(colour, 1.0) * solid_angle;
+        let refine = !is_fine & is_highlight(at);
+        let share = select(f32(!refine), 1.0 / f32(params.fine_taps), is_fine);
+        let squared = dot(centre, centre) + 1.0;
+        sum += vec4(tap_colour(at), 1.0) * (share / (squared * sqrt(squared)));
+
+        fine_left = select(u32(refine) * params.fine_taps, fine_left - 1u, is_fine);
+        tap.x += u32(fine_left == 0u);
+        tap = select(tap, vec2(0u, tap.y + 1u), tap.x == taps);
     }
     texels[id.x] = vec4(texels[id.x].rgb + sum.rgb / sum.a, 1.0);
 }

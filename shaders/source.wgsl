@@ -16,14 +16,14 @@ struct SourceWindow {
 @group(0) @binding(1) var<storage, read> pixels: array<f32>;
 
 fn in_band(row: u32) -> bool {
-    return row >= params.source.first_row && row < params.source.end_row;
+    return (row >= params.source.first_row) & (row < params.source.end_row);
 }
 
 // What brings a colour's luminance down to the clamp.
 fn clamp_scale(colour: vec3f) -> f32 {
     let limit = params.source.clamp;
     let luminance = dot(colour, params.source.luminance);
-    return select(1.0, limit / max(luminance, 1e-30), limit > 0.0 && luminance > limit);
+    return select(1.0, limit / max(luminance, 1e-30), (limit > 0.0) & (luminance > limit));
 }
 
 fn pixel(column: u32, row: u32) -> vec3f {

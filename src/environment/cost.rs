@@ -5,7 +5,7 @@ use super::cube::texel_count;
 use super::image::Shape;
 use super::recipe::{Filter, Level, Recipe};
 use super::resample::Step;
-use super::sampled::sample_count;
+use super::sampled::samples;
 use crate::Cost;
 
 const TAP: Cost = 4;
@@ -34,7 +34,7 @@ pub(super) fn of_bake(source: Shape, recipe: &Recipe) -> Cost {
         (Filter::Mirror, _) => resample,
         (_, Method::Tree) => texels(level.size) * TREE_TEXEL,
         (filter, Method::Sampled) => {
-            texels(level.size) * of_sampled_texel(sample_count(filter, recipe.samples))
+            texels(level.size) * of_sampled_texel(samples(filter, recipe.samples).len())
         }
     };
     let shared = match recipe.method {

@@ -20,9 +20,7 @@ impl Highlights {
 
     pub fn find(image: &HdrImage) -> Self {
         let (shape, width) = (image.shape, image.width() as usize);
-        let energy: f64 =
-            (0..).zip(image.rows()).map(|(y, row)| f64::from(row.sum * shape.narrowing(y))).sum();
-        let threshold = (energy * f64::from(SHARE)) as f32;
+        let threshold = image.energy() * SHARE;
         let brightness = |index: usize| image.pixels()[index].iter().sum::<f32>();
         let stands_out = |index: usize| {
             let neighbours =

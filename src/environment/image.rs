@@ -11,7 +11,7 @@ use crate::lanes::*;
 const LARGEST_PANORAMA: (u32, u32) = (32_768, 16_384);
 const LARGEST_CUBE: u32 = 8192;
 /// Anything brighter counts as infinite: sums of it would overflow.
-const BRIGHTEST: f32 = 1e30;
+const BRIGHTEST: f32 = 1e28;
 
 /// How an image covers the sphere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Repairs {
     pub negative: usize,
     /// NaNs, which count as 0.
     pub nan: usize,
-    /// Values above 1e30, which take that of their brightest finite neighbour.
+    /// Values above 1e28, which take that of their brightest finite neighbour.
     pub infinite: usize,
 }
 
@@ -138,6 +138,14 @@ impl HdrImage {
 
     pub(crate) fn rows(&self) -> &[RowSummary] {
         &self.rows
+    }
+
+    /// The sum of R + G + B over the sphere, in units of the largest pixel's solid angle.
+    pub(crate) fn energy(&self) -> f32 {
+        (0..)
+            .zip(&self.rows)
+            .map(|(y, row)| f64::from(row.sum * self.shape.narrowing(y)))
+            .sum::<f64>() as f32
     }
 
     /// A colour that no pixel is below in any channel after `clamp`, and that a uniform image equals.

@@ -29,24 +29,14 @@ shared_struct! {
     }
 }
 
-/// At most this many come from [`samples`].
-pub(super) fn sample_count(filter: Filter, ggx_samples: u32) -> usize {
-    match filter {
-        Filter::Cosine => {
-            (DEFAULT_IRRADIANCE_PHI_SAMPLES * DEFAULT_IRRADIANCE_THETA_SAMPLES) as usize
-        }
-        _ => ggx_samples as usize,
-    }
-}
-
 /// The weights sum to 1, or to π for irradiance, so that a uniform sky comes out exact.
 pub(super) fn samples(filter: Filter, ggx_samples: u32) -> Vec<Sample> {
-    let indices = 0..sample_count(filter, ggx_samples) as u32;
+    let grid = 0..DEFAULT_IRRADIANCE_PHI_SAMPLES * DEFAULT_IRRADIANCE_THETA_SAMPLES;
     let (raw, total): (Vec<_>, _) = match filter {
         Filter::Ggx(alpha) => {
-            (indices.map(|i| ggx_sample(i, ggx_samples, alpha.into())).collect(), 1.0)
+            ((0..ggx_samples).map(|i| ggx_sample(i, ggx_samples, alpha.into())).collect(), 1.0)
         }
-        Filter::Cosine => (indices.map(grid_sample).collect(), PI),
+        Filter::Cosine => (grid.map(grid_sample).collect(), PI),
         Filter::Mirror => (vec![(DVec3::Z, 1.0)], 1.0),
     };
     let lit = raw.iter().filter(|(_, weight)| *weight > 0.0);

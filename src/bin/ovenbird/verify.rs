@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use ovenbird::environment::reference::{Errors, Measure, Report};
+use ovenbird::environment::reference::{Errors, Measure};
 use ovenbird::files::read_payload;
 
 use crate::terminal::{print, with_progress};
@@ -44,11 +44,7 @@ pub fn run(args: Args) -> Outcome {
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
     let scale = args.threshold / 100.0 / Errors::LIMITS.mean;
-    let Errors { mean, p99, max } = Errors::LIMITS;
-    let (limits, mip0_limit) = (
-        Errors { mean: mean * scale, p99: p99 * scale, max: max * scale },
-        Report::MIP0_LIMIT * scale,
-    );
+    let (limits, mip0_limit) = (Errors::LIMITS.scaled(scale), report.mip0_limit * scale);
     let columns = |errors: Errors| {
         [errors.mean, errors.p99, errors.max]
             .map(|error| format!("{:>9.3}%", error * 100.0))
@@ -75,7 +71,7 @@ pub fn run(args: Args) -> Outcome {
         mip0_limit * 100.0
     ))?;
 
-    if report.worst().within(limits) && report.mip0 <= mip0_limit {
+    if report.passes(scale) {
         Ok(())
     } else {
         Err(format!(

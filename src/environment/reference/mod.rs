@@ -20,6 +20,8 @@ const BRIGHTEST: usize = 16;
 /// A texel darker than this share of its level's mean is judged as if it were that bright. A true
 /// value of 0, as over black ground, has no relative error.
 const BLACK: f64 = 1e-4;
+/// Every level takes about as long, so any figure serves for progress.
+const LEVEL_COST: u64 = 1 << 20;
 
 /// Errors as shares of the true value. A texel's is `Σ|got - true| / Σ true` over R, G and B.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -36,9 +38,18 @@ impl Errors {
     /// What the default method keeps to on every convolved level.
     pub const LIMITS: Self = Self { mean: 0.0025, p99: 0.01, max: 0.03 };
 
-    /// Whether no figure exceeds its limit.
-    pub fn within(&self, limits: Self) -> bool {
-        self.mean <= limits.mean && self.p99 <= limits.p99 && self.max <= limits.max
+    /// The largest of each figure.
+    pub fn worst(all: impl IntoIterator<Item = Self>) -> Self {
+        all.into_iter().fold(Self::default(), |a, b| Self {
+            mean: a.mean.max(b.mean),
+            p99: a.p99.max(b.p99),
+            max: a.max.max(b.max),
+        })
+    }
+
+    /// Each figure times `scale`.
+    pub fn scaled(self, scale: f64) -> Self {
+        Self { mean: self.mean * scale, p99: self.p99 * scale, max: self.max * scale }
     }
 }
 
@@ -63,18 +74,24 @@ pub struct Report {
     /// How far mip 0 is from the source when both are blurred, which shows lost energy and a wrong
     /// orientation.
     pub mip0: f64,
+    /// What `mip0` keeps to: 0.5%, or more where a cube below 128 or a tiny source cannot place a
+    /// light that exactly.
+    pub mip0_limit: f64,
 }
 
 impl Report {
-    /// What [`mip0`](Self::mip0) keeps to.
-    pub const MIP0_LIMIT: f64 = 0.005;
+    /// Whether every figure is within `scale` times its limit.
+    pub fn passes(&self, scale: f64) -> bool {
+        let (worst, limits) = (self.worst(), Errors::LIMITS.scaled(scale));
+        worst.mean <= limits.mean
+            && worst.p99 <= limits.p99
+            && worst.max <= limits.max
+            && self.mip0 <= self.mip0_limit * scale
+    }
 
     /// The largest of each figure over the levels.
     pub fn worst(&self) -> Errors {
-        let worst = |figure: fn(&Errors) -> f64| {
-            self.levels.iter().map(|level| figure(&level.errors)).fold(0.0, f64::max)
-        };
-        Errors { mean: worst(|e| e.mean), p99: worst(|e| e.p99), max: worst(|e| e.max) }
+        Errors::worst(self.levels.iter().map(|level| level.errors))
     }
 }
 
@@ -108,37 +125,19 @@ impl Measure {
         baked: &EnvMapView<'_>,
         watcher: &dyn Watcher,
     ) -> Result<Report, RunError> {
-        const LEVEL_COST: u64 = 1 << 20;
         let mips = baked.mips().len() as u32;
         let rows = Rows::new(&Threads, watcher, u64::from(mips) * LEVEL_COST);
-        let to_source = DMat3::from_rotation_y(-f64::from(self.rotation_degrees).to_radians());
-        let lamps: Vec<_> = brightest(source.pixels().iter().map(|pixel| pixel.iter().sum()))
-            .map(|index| to_source.transpose() * pixel_direction(source.shape, index))
-            .collect();
-
+        let lamps = self.lamps(source);
         let mut levels = Vec::new();
         for (place, (name, cube)) in (0..).zip(baked.named_cubes()).filter(|&(place, _)| place != 1)
         {
-            let (roughness, scale, clamp) = if place == 0 {
-                (1.0, PI, 0.0)
-            } else {
-                (prefilter_roughness(place - 1, mips), 1.0, self.clamp)
-            };
-            let (picked, scattered) = self.pick(cube, &lamps);
-            let normal = |index| to_source * pixel_direction(Shape::cube(cube.size()), index);
-            let probes: Vec<_> = picked
-                .iter()
-                .map(|&index| Probe { normal: normal(index), roughness: roughness.into() })
-                .collect();
-            let truths = sum::sum(source, clamp, &probes, &rows, LEVEL_COST)?;
-            let got = picked
-                .iter()
-                .map(|&index| Vec4::from(cube.texel(index)).truncate().as_dvec3() / scale);
+            let roughness = (place > 0).then(|| prefilter_roughness(place - 1, mips));
+            let errors = self.level(source, &lamps, cube, roughness, &rows)?;
             levels.push(LevelErrors {
                 name,
                 size: cube.size(),
-                roughness,
-                errors: errors(got, &truths, scattered),
+                roughness: roughness.unwrap_or(1.0),
+                errors,
             });
         }
 
@@ -158,13 +157,57 @@ impl Measure {
                 0,
             )
         };
-        let (got, truths) = (blurred(&mip0, DMat3::IDENTITY)?, blurred(source, to_source)?);
+        let (got, truths) = (blurred(&mip0, DMat3::IDENTITY)?, blurred(source, self.turn())?);
         let difference: f64 =
             got.iter().zip(&truths).map(|(got, truth)| (got - truth).abs().element_sum()).sum();
         Ok(Report {
             levels,
+            mip0_limit: mip0_limit(source.shape, mip0.width()),
             mip0: difference / truths.iter().sum::<DVec3>().element_sum().max(f64::MIN_POSITIVE),
         })
+    }
+
+    /// Measures cubes from anywhere, each with its roughness, which must be above 0.
+    pub fn rough_mips(
+        &self,
+        source: &HdrImage,
+        mips: &[(CubeView<'_>, f32)],
+    ) -> Result<Vec<Errors>, RunError> {
+        let (lamps, rows) = (self.lamps(source), Rows::new(&Threads, &Unwatched, 0));
+        mips.iter()
+            .map(|&(cube, roughness)| self.level(source, &lamps, cube, Some(roughness), &rows))
+            .collect()
+    }
+
+    /// A cube without a roughness holds irradiance.
+    fn level(
+        &self,
+        source: &HdrImage,
+        lamps: &[DVec3],
+        cube: CubeView<'_>,
+        roughness: Option<f32>,
+        rows: &Rows<'_>,
+    ) -> Result<Errors, RunError> {
+        let (roughness, scale, clamp) =
+            roughness.map_or((1.0, PI, 0.0), |roughness| (roughness.into(), 1.0, self.clamp));
+        let (picked, scattered) = self.pick(cube, lamps);
+        let normal = |index| self.turn() * pixel_direction(Shape::cube(cube.size()), index);
+        let probes: Vec<_> =
+            picked.iter().map(|&index| Probe { normal: normal(index), roughness }).collect();
+        let got =
+            picked.iter().map(|&index| Vec4::from(cube.texel(index)).truncate().as_dvec3() / scale);
+        Ok(errors(got, &sum::sum(source, clamp, &probes, rows, LEVEL_COST)?, scattered))
+    }
+
+    /// Takes a direction in the bake to one in the source.
+    fn turn(&self) -> DMat3 {
+        DMat3::from_rotation_y(-f64::from(self.rotation_degrees).to_radians())
+    }
+
+    /// Where the source's brightest pixels are in the bake.
+    fn lamps(&self, source: &HdrImage) -> Vec<DVec3> {
+        let pixels = brightest(source.pixels().iter().map(|pixel| pixel.iter().sum()));
+        pixels.map(|index| self.turn().transpose() * pixel_direction(source.shape, index)).collect()
     }
 
     /// The texels to judge, and how many of them, at the front, are scattered.
@@ -179,6 +222,13 @@ impl Measure {
         picked.extend(lamps.iter().map(|lamp| cube.texel_towards(lamp.as_vec3())));
         (picked, scattered)
     }
+}
+
+/// A light moves by up to half a texel's diagonal, and interpolation blurs it over two pixels.
+fn mip0_limit(source: Shape, size: u32) -> f64 {
+    let moved = if size < 128 { std::f64::consts::SQRT_2 / f64::from(size) } else { 0.005 };
+    let [across, down] = source.pixel_angles();
+    moved.max(f64::from(across.max(down)).powi(2))
 }
 
 fn pixel_direction(shape: Shape, index: usize) -> DVec3 {

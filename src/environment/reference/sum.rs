@@ -54,13 +54,12 @@ pub(super) fn sum(
     rows: &Rows<'_>,
     cost: Cost,
 ) -> Result<Vec<DVec3>, RunError> {
-    let energy: f32 =
-        (0..).zip(source.rows()).map(|(y, row)| row.sum * source.shape.narrowing(y)).sum();
+    let bright = source.energy() * BRIGHT_SHARE;
     let bands = BANDS.min(source.height() as usize);
     let mut totals = vec![vec![DVec4::ZERO; probes.len()]; bands];
     rows.bake(totals.iter_mut().enumerate(), |(band, totals)| {
         for y in (band as u32..source.height()).step_by(bands) {
-            let pieces = row_pieces(source, y, clamp, energy * BRIGHT_SHARE);
+            let pieces = row_pieces(source, y, clamp, bright);
             vectorised!(simd => add_pieces(simd, &pieces, probes, totals));
         }
         cost / bands as Cost

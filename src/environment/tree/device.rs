@@ -115,7 +115,7 @@ pub(in crate::environment) type TrunkRow<'a> = (FaceRow<'a>, Lobe, Mat3);
 
 impl DeviceTree {
     pub fn new(job: &Job<'_>, image: &HdrImage, sharpest: f32, clamp: f32) -> Self {
-        let layout = Layout::new(image.shape, sharpest);
+        let layout = Layout::new(image, sharpest);
         let mut by_height: Vec<Vec<u32>> = Vec::new();
         for (index, cell) in (0..).zip(&layout.cells) {
             by_height.resize(by_height.len().max(cell.height as usize + 1), Vec::new());

@@ -19,11 +19,11 @@ pub(super) const TOLERANCE: f32 = 4e-4;
 /// that a patch facing black ground is no more work than another.
 pub(super) const DARKEST: f32 = 2e-3;
 /// Weights of the error estimates in [`Patch::judge`], fitted on real and synthetic skies.
-pub(super) const SHAPE_ERROR: f32 = 1.0;
-pub(super) const COLOUR_ERROR: f32 = 0.1;
+pub(super) const SHAPE_ERROR: f32 = 0.17;
+pub(super) const COLOUR_ERROR: f32 = 0.02;
 pub(super) const HORIZON_ERROR: f32 = 0.05;
-pub(super) const CURVE_ERROR: f32 = 4.0;
-pub(super) const KINK_ERROR: f32 = 0.1;
+pub(super) const CURVE_ERROR: f32 = 0.04;
+pub(super) const KINK_ERROR: f32 = 0.05;
 
 /// The room for nodes that a patch puts off. Near it, nodes are put off unopened.
 pub(crate) const MOST_DEFERRED: usize = 512;

@@ -1,12 +1,12 @@
-//! The shape of the tree: nested rectangles of pixels, each roughly square on the sphere. It depends
-//! on the source's size alone, and both back ends use it.
+//! The shape of the tree: nested rectangles of pixels, each roughly square on the sphere. Both back
+//! ends use it.
 
 use std::f32::consts::SQRT_2;
 use std::ops::Range;
 
-use super::pixel_grid::PixelGrid;
-use crate::environment::Projection;
+use super::pixel_grid::{GridRow, PixelGrid};
 use crate::environment::image::Shape;
+use crate::environment::{HdrImage, Projection};
 use crate::gpu::shared_struct;
 
 /// A leaf's edge in radians, for each unit of the narrowest lobe's α: a third of the lobe's radius.
@@ -14,6 +14,10 @@ const LEAF_PER_ALPHA: f32 = 0.7;
 /// The upper end keeps a sun's shadow line sharp. The lower end keeps the nodes within one
 /// default-sized storage binding.
 const LEAF_EDGES: Range<f32> = 0.0085..0.0145;
+/// A leaf with this share of the light is cut finer, up to [`BRIGHT_CUTS`] times each way: the shape
+/// of a sun shows in its shadow line, and in the colours of lamps close together.
+const BRIGHT_SHARE: f32 = 1e-3;
+const BRIGHT_CUTS: f32 = 8.0;
 const ROOT_EDGE: f32 = 0.52;
 /// Bounds the loop of one shader invocation over the slivers at a pole.
 const MOST_LEAF_PIXELS: u32 = 8192;
@@ -47,6 +51,10 @@ fn unpack(span: u32) -> Range<usize> {
 
 type Span = (u32, u32);
 
+fn pack((start, end): Span) -> u32 {
+    start | end << 16
+}
+
 pub(super) struct Layout {
     pub grid: PixelGrid,
     pub cells: Vec<Cell>,
@@ -54,15 +62,44 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(source: Shape, sharpest: f32) -> Self {
+    pub fn new(image: &HdrImage, sharpest: f32) -> Self {
+        let bright = image.energy() * BRIGHT_SHARE;
+        Self::for_shape(image.shape, sharpest, |grid, columns, rows| {
+            let (rows, columns) = (&grid.rows[rows], &grid.columns[columns]);
+            // In pixels of the image, which the grid may have split.
+            let area =
+                |row: &GridRow| row.area / image.shape.pixel_angles().iter().product::<f32>();
+            let most = |row: &GridRow| {
+                image.rows()[row.source as usize].brightest.element_sum() * area(row)
+            };
+            let light = |row: &GridRow| {
+                let pixels = &image.pixels()[row.source as usize * image.width() as usize..];
+                columns.iter().flat_map(|column| pixels[column.source as usize]).sum::<f32>()
+                    * area(row)
+            };
+            rows.iter().map(most).sum::<f32>() * columns.len() as f32 > bright
+                && rows.iter().map(light).sum::<f32>() > bright
+        })
+    }
+
+    fn for_shape(
+        source: Shape,
+        sharpest: f32,
+        is_bright: impl Fn(&PixelGrid, Range<usize>, Range<usize>) -> bool,
+    ) -> Self {
         let leaf_edge = (LEAF_PER_ALPHA * sharpest).clamp(LEAF_EDGES.start, LEAF_EDGES.end);
         let grid = PixelGrid::new(source, leaf_edge);
         let Shape { width, height, projection } = grid.shape;
         let angles = grid.shape.pixel_angles();
+        let grain =
+            |edge: f32| Grain { edge, units: angles.map(|angle| ((edge / angle) as u32).max(1)) };
         let mut cutter = Cutter {
-            leaf_edge,
-            angles,
-            units: angles.map(|angle| ((leaf_edge / angle) as u32).max(1)),
+            ordinary: grain(leaf_edge),
+            fine: grain(leaf_edge / BRIGHT_CUTS),
+            is_bright: |columns: Span, rows: Span| {
+                is_bright(&grid, unpack(pack(columns)), unpack(pack(rows)))
+            },
+            row_angle: angles[1],
             widths: (0..height).map(|y| grid.shape.narrowing(y) * angles[0]).collect(),
             cells: Vec::new(),
             roots: Vec::new(),
@@ -71,39 +108,52 @@ impl Layout {
         for top in (0..height).step_by(sheet as usize) {
             cutter.add_roots((0, width), (top, top + sheet));
         }
-        Self { grid, cells: cutter.cells, roots: cutter.roots }
+        let Cutter { cells, roots, .. } = cutter;
+        Self { grid, cells, roots }
     }
 }
 
-struct Cutter {
-    leaf_edge: f32,
-    angles: [f32; 2],
+/// The size at which cutting stops.
+#[derive(Clone, Copy)]
+struct Grain {
+    edge: f32,
     /// Pixels across and down a full-sized leaf. Cuts fall on multiples of them.
     units: [u32; 2],
+}
+
+struct Cutter<F> {
+    ordinary: Grain,
+    fine: Grain,
+    is_bright: F,
+    row_angle: f32,
     /// The angle across a pixel of each row.
     widths: Vec<f32>,
     cells: Vec<Cell>,
     roots: Vec<u32>,
 }
 
-impl Cutter {
+impl<F: Fn(Span, Span) -> bool> Cutter<F> {
     fn add_roots(&mut self, columns: Span, rows: Span) {
         if self.edges(columns, rows).into_iter().all(|edge| edge <= ROOT_EDGE) {
             self.roots.push(self.cells.len() as u32);
             self.add_cell(columns, rows);
         } else {
-            self.for_each_part(columns, rows, Self::add_roots);
+            self.for_each_part(self.ordinary, columns, rows, Self::add_roots);
         }
     }
 
     fn add_cell(&mut self, columns: Span, rows: Span) -> u32 {
         let index = self.cells.len();
-        let pack = |(start, end): Span| start | end << 16;
         self.cells.push(Cell { columns: pack(columns), rows: pack(rows), end: 0, height: 0 });
         let mut height = 0;
-        self.for_each_part(columns, rows, |cutter, columns, rows| {
+        let mut add_child = |cutter: &mut Self, columns, rows| {
             height = height.max(cutter.add_cell(columns, rows) + 1)
-        });
+        };
+        if !self.for_each_part(self.ordinary, columns, rows, &mut add_child)
+            && (self.is_bright)(columns, rows)
+        {
+            self.for_each_part(self.fine, columns, rows, &mut add_child);
+        }
         (self.cells[index].end, self.cells[index].height) = (self.cells.len() as u32, height);
         height
     }
@@ -113,36 +163,38 @@ impl Cutter {
         let widest = (self.widths.len() as u32 / 2).clamp(top, bottom - 1);
         [
             (right - left) as f32 * self.widths[widest as usize],
-            (bottom - top) as f32 * self.angles[1],
+            (bottom - top) as f32 * self.row_angle,
         ]
     }
 
-    /// Halves a rectangle both ways, or only its long way, or for a leaf not at all.
+    /// Halves a rectangle both ways, or only its long way. False if it is already within `grain`.
     fn for_each_part(
         &mut self,
+        grain: Grain,
         columns: Span,
         rows: Span,
         mut visit: impl FnMut(&mut Self, Span, Span),
-    ) {
+    ) -> bool {
         let [across, down] = self.edges(columns, rows);
         let (width, height) = (columns.1 - columns.0, rows.1 - rows.0);
         let wide =
-            width > self.units[0] && (across > self.leaf_edge || width * height > MOST_LEAF_PIXELS);
-        let tall = height > self.units[1];
+            width > grain.units[0] && (across > grain.edge || width * height > MOST_LEAF_PIXELS);
+        let tall = height > grain.units[1];
         if !wide && !tall {
-            return;
+            return false;
         }
         let halves = |(start, end): Span, unit: u32, cut: bool| {
             let middle = if cut { start + (end - start).div_ceil(unit) / 2 * unit } else { end };
             [(start, middle), (middle, end)].into_iter().take(1 + usize::from(cut))
         };
-        for rows in halves(rows, self.units[1], tall && (!wide || down * SQRT_2 >= across)) {
+        for rows in halves(rows, grain.units[1], tall && (!wide || down * SQRT_2 >= across)) {
             for columns in
-                halves(columns, self.units[0], wide && (!tall || across * SQRT_2 >= down))
+                halves(columns, grain.units[0], wide && (!tall || across * SQRT_2 >= down))
             {
                 visit(self, columns, rows);
             }
         }
+        true
     }
 }
 
@@ -166,7 +218,7 @@ mod tests {
 
         #[test]
         fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.001f32..0.03) {
-            let Layout { grid, cells, roots } = Layout::new(shape, alpha);
+            let Layout { grid, cells, roots } = Layout::for_shape(shape, alpha, |_, _, _| false);
             let pixels = |cell: &Cell| cell.columns().len() * cell.rows().len();
             let leaves = cells.iter().filter(|cell| cell.height == 0);
             prop_assert_eq!(leaves.clone().map(pixels).sum::<usize>(), grid.shape.len());

@@ -39,7 +39,7 @@ impl Tree {
         clamp: f32,
         rows: &Rows<'_>,
     ) -> Result<Self, RunError> {
-        let layout = Layout::new(image.shape, sharpest);
+        let layout = Layout::new(image, sharpest);
         let source =
             moments::Source { image, grid: &layout.grid, clamp, floor: image.floor(clamp) };
         let mut nodes = Pages::zeroed(layout.cells.len())?;

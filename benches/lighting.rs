@@ -1,0 +1,130 @@
+//! Times the command beside cmgen, whole process, and measures both against the float64 sum.
+//!
+//! `cargo bench --bench lighting -- PANORAMA.hdr [SIZE...]`
+
+mod timing;
+
+use std::error::Error;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use ovenbird::environment::reference::{Errors, Measure};
+use ovenbird::environment::{Cube, HdrImage, Settings, bake_payload};
+use ovenbird::files::{read_panorama, read_payload};
+use ovenbird::{Backend, BackendChoice, Unwatched};
+use timing::median_seconds;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome {
+    let arguments: Vec<_> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let Some((panorama, sizes)) = arguments.split_first() else {
+        println!("lighting: give a panorama, as scripts/bench does");
+        return Ok(());
+    };
+    let sizes = if sizes.is_empty() {
+        vec![512]
+    } else {
+        sizes.iter().map(|size| size.parse()).collect::<Result<_, _>>()?
+    };
+    let source = read_panorama(panorama)?;
+    let backends = [Backend::Cpu, Backend::open(BackendChoice::Gpu)?];
+    println!("{}; {}\n", backends[0], backends[1]);
+    println!(
+        "| Size | Baker | Time | Against cmgen | Mean error | p99 | Max |\n|---|---|---|---|---|---|---|"
+    );
+    for size in sizes {
+        let folder = tempfile::tempdir()?;
+        let (peer_seconds, peer_errors) = cmgen(panorama, &source, size, folder.path())?;
+        let row = |baker: &str, seconds: f64, Errors { mean, p99, max }| {
+            let errors =
+                [mean, p99, max].map(|error: f64| format!("{:.2}%", error * 100.0)).join(" | ");
+            println!(
+                "| {size} | {baker} | {seconds:.3} s | {:.1}x | {errors} |",
+                peer_seconds / seconds
+            );
+        };
+        row("cmgen", peer_seconds, peer_errors);
+
+        let baked = folder.path().join("out.envm");
+        let ours = |options: &str, runs, cached: bool| -> Outcome {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_ovenbird"));
+            command
+                .args(["env", panorama, "--size", &size.to_string(), "-o"])
+                .arg(&baked)
+                .args(options.split(' '));
+            command.env("MESA_SHADER_CACHE_DISABLE", (!cached).to_string());
+            let seconds = median_seconds(runs, || run(&mut command));
+            let report =
+                Measure::default().run(&source, &read_payload(&baked)?.view(), &Unwatched)?;
+            row(
+                &format!("`{options}`{}", if cached { "" } else { ", no shader cache" }),
+                seconds,
+                report.worst(),
+            );
+            Ok(())
+        };
+        ours("--backend cpu", 9, true)?;
+        ours("--backend gpu", 9, true)?;
+        if size == Settings::default().size {
+            ours("--backend gpu", 3, false)?;
+            ours("--backend auto", 9, true)?;
+            ours("--backend cpu --method sampled", 3, true)?;
+            for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {
+                let bake = || bake_payload(&source, &Settings::default(), backend.scheduler());
+                let seconds = median_seconds(9, || drop(bake()));
+                row(
+                    &format!("library, {name}, no files"),
+                    seconds,
+                    Measure::default().run(&source, &bake()?.view(), &Unwatched)?.worst(),
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn run(command: &mut Command) {
+    assert!(
+        command.stdout(Stdio::null()).status().is_ok_and(|status| status.success()),
+        "{command:?} failed"
+    );
+}
+
+/// cmgen's time for a chain and an irradiance cube, and the errors of its worst rough mip.
+fn cmgen(panorama: &str, source: &HdrImage, size: u32, folder: &Path) -> Outcome<(f64, Errors)> {
+    let seconds = median_seconds(1, || {
+        for (size, output) in [(size, "--ibl-ld=out"), (32, "--ibl-irradiance=out")] {
+            let mut command = Command::new("cmgen");
+            run(command
+                .args(["-q", "-s", &size.to_string(), "-f", "psd", "-c", "32", output, panorama])
+                .current_dir(folder));
+        }
+    });
+    let files = folder.join("out").join(Path::new(panorama).file_stem().ok_or("no file name")?);
+    let count = (0..).take_while(|mip| files.join(format!("m{mip}_px.psd")).exists()).count();
+    let mips =
+        (1..count).map(|mip| cmgen_mip(&files, mip, size >> mip)).collect::<Outcome<Vec<_>>>()?;
+    let roughness = |mip: usize| 1.0 - (1.0 - mip as f32 / (count - 1) as f32).sqrt();
+    let levels: Vec<_> =
+        (1..).zip(&mips).map(|(mip, cube)| (cube.view(), roughness(mip))).collect();
+    // Its panorama has +Z at the centre.
+    let errors =
+        Measure { rotation_degrees: -90.0, ..Measure::default() }.rough_mips(source, &levels)?;
+    Ok((seconds, Errors::worst(errors)))
+}
+
+/// Each face is a PSD file that ends with its R, G and B planes as big-endian floats.
+fn cmgen_mip(files: &Path, mip: usize, size: u32) -> Outcome<Cube> {
+    let (mut cube, area) = (Cube::new(size), (size * size) as usize);
+    for (face, texels) in
+        ["px", "nx", "py", "ny", "pz", "nz"].into_iter().zip(cube.texels_mut().chunks_mut(area))
+    {
+        let bytes = std::fs::read(files.join(format!("m{mip}_{face}.psd")))?;
+        for (index, value) in bytes[bytes.len() - 12 * area..].as_chunks().0.iter().enumerate() {
+            texels[index % area][index / area] = f32::from_be_bytes(*value);
+        }
+    }
+    Ok(cube)
+}
