@@ -33,7 +33,7 @@ pub struct CubeBake<'a> {
 }
 
 enum Filler<'a> {
-    Resample(Resampler<'a>),
+    Resample(Box<Resampler<'a>>),
     Sampled(Arc<Lookup>, Vec<Sample>),
     Tree(Arc<Tree>, Lobe),
 }
@@ -97,7 +97,7 @@ impl<'a> CubeBake<'a> {
                     .iter()
                     .find(|(shared_by, _)| *shared_by == clamp && filter != Filter::Mirror)
                 {
-                    None => Filler::Resample(resampler(clamp)?),
+                    None => Filler::Resample(resampler(clamp)?.into()),
                     Some((_, Shared::Lookup(lookup))) => {
                         Filler::Sampled(lookup.clone(), samples(filter, recipe.samples))
                     }

@@ -16,7 +16,7 @@ static GPU: LazyLock<Result<Gpu, GpuError>> = LazyLock::new(Gpu::new);
 /// Says so, past the harness's capture.
 fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
 }
 
 /// The shared device. Having none is a failure under `scripts/test` and in CI.
