@@ -21,6 +21,12 @@ pub enum RunError {
         /// The rows handed over.
         rows: usize,
     },
+    /// The kernel is a user's WGSL, which has no Rust form.
+    #[error("a WGSL builder needs a GPU adapter, even a software one; the CPU back end cannot run it")]
+    NeedsGpu,
+    /// The system refused a thread.
+    #[error("no thread could be started: {0}")]
+    NoThread(String),
     /// The device failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),

@@ -7,7 +7,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, Mul, Sub};
 
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use fearless_simd::{f32x16 as Floats, i32x16 as Ints};
+pub(crate) use fearless_simd::{f32x16 as Floats, i32x16 as Ints, mask32x16 as Mask};
 use glam::Vec3;
 
 pub(crate) const LANES: usize = 16;
@@ -69,6 +69,13 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn splat(simd: S, v: Vec3) -> Self {
         Self::new(Floats::splat(simd, v.x), Floats::splat(simd, v.y), Floats::splat(simd, v.z))
+    }
+
+    /// Up to sixteen vectors; the last one fills the lanes left over.
+    #[inline(always)]
+    pub fn gather(simd: S, vectors: &[Vec3]) -> Self {
+        let axis = |axis: usize| Floats::from_fn(simd, |lane| vectors[lane.min(vectors.len() - 1)][axis]);
+        Self::new(axis(0), axis(1), axis(2))
     }
 
     #[inline(always)]

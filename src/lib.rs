@@ -1,7 +1,8 @@
-//! Bakes image-based lighting, on the GPU or the CPU.
+//! Bakes image-based lighting and planet terrain, on the GPU or the CPU.
 //!
 //! A bake is a function that takes a [`RowScheduler`]: [`Serial`], [`Threads`], a [`Gpu`], or a pool
-//! of your own. [`environment`] has the lighting.
+//! of your own. [`environment`] has the lighting and [`terrain`] the planets. A [`Baker`] runs
+//! either in the background.
 //!
 //! ```
 //! use ovenbird::environment::{Settings, bake_payload, sky};
@@ -31,14 +32,18 @@ mod noise;
 mod pages;
 mod progress;
 mod schedule;
+mod service;
 #[cfg(test)]
 mod shader_tests;
+mod sync;
+pub mod terrain;
 
 pub use backend::{Backend, BackendChoice};
 pub use error::RunError;
 pub use gpu::Gpu;
 pub use progress::{Cost, Unwatched, Watcher};
 pub use schedule::{Kernel, RowScheduler, Rows, Serial, Threads};
+pub use service::{Baker, Busy, JobError, JobKind, Ticket};
 pub use {glam, wgpu};
 
 #[cfg(all(doctest, feature = "files"))]

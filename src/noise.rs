@@ -14,7 +14,7 @@ pub(crate) fn hash(value: u32) -> u32 {
         .fold(value.wrapping_add(SCATTER[0]), |bits, odd| (bits ^ bits >> 16).wrapping_mul(odd))
 }
 
-/// The noise at `point`, and its gradient.
+/// The twin of `simplex` in `simplex.wgsl`: the noise at `point`, and its gradient.
 #[inline(always)]
 pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vectors<S>) {
     let simd = point.x.simd;

@@ -1,11 +1,12 @@
 //! Where a bake's independent rows run: on this thread, on a pool, or on a GPU.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use crate::gpu::{Gpu, Job};
 use crate::progress::Meter;
+use crate::sync::lock;
 use crate::{Cost, RunError, Watcher};
 
 /// Runs bakes. Every bake takes any scheduler in the same call.
@@ -77,7 +78,7 @@ impl<'a> Rows<'a> {
     ) -> Result<(), RunError> {
         let slots: Vec<_> = rows.into_iter().map(|row| Mutex::new(Some(row))).collect();
         let take =
-            |slot: &Mutex<Option<T>>| slot.lock().unwrap_or_else(PoisonError::into_inner).take();
+            |slot: &Mutex<Option<T>>| lock(slot).take();
         (self.for_each_row)(slots.len(), &|index| {
             if let (Ok(()), Some(row)) = (self.meter.check(), slots.get(index).and_then(take)) {
                 self.meter.spend(bake(row));

@@ -9,6 +9,8 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::environment::device::{resample, sampled, source};
 use crate::environment::tree::{self, device as tree_device, pixel_grid};
 use crate::gpu::Shader;
+use crate::terrain::builders::{height_map, kernel, noise, wgsl};
+use crate::terrain::normals::kernel as normals;
 
 /// A struct's size, and each field's name, offset and size.
 pub(crate) struct Layout {
@@ -26,8 +28,7 @@ const SHADERS: &[Shader] = &[
     sampled::SAMPLED,
     tree_device::LEAVES,
     tree_device::REDUCE,
-    tree_device::GATHER,
-];
+    tree_device::GATHER, normals::NORMALS, noise::NOISE, height_map::HEIGHT_MAP, wgsl::USER_TERRAIN];
 
 const LAYOUTS: &[Layout] = &[
     source::SourceWindow::LAYOUT,
@@ -44,7 +45,20 @@ const LAYOUTS: &[Layout] = &[
     tree_device::GatherParams::LAYOUT,
     tree_device::Trunk::LAYOUT,
     tree_device::Handover::LAYOUT,
+    crate::terrain::geometry::Tile::LAYOUT,
+    normals::NormalsParams::LAYOUT,
+    normals::Input::LAYOUT,
+    kernel::SurfaceParams::LAYOUT,
+    noise::Shaping::LAYOUT,
+    noise::Octave::LAYOUT,
+    noise::Coat::LAYOUT,
+    height_map::Maps::LAYOUT,
 ];
+
+fn parse(shader: &Shader) -> (Module, ModuleInfo) {
+    let users_code = if shader.name == wgsl::USER_TERRAIN.name { [wgsl::FLAT, wgsl::WHITE].concat() } else { String::new() };
+    validate(shader.name, &(users_code + &shader.source()))
+}
 
 fn validate(name: &str, source: &str) -> (Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)
@@ -58,7 +72,7 @@ fn every_shader_file_is_valid_without_optional_features() {
     let mut checked: BTreeSet<_> = [crate::environment::shading::WGSL].into();
     validate("env_brdf", crate::environment::shading::WGSL);
     for shader in SHADERS {
-        validate(shader.name, &shader.source());
+        parse(shader);
         checked.extend(shader.files);
     }
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
@@ -73,7 +87,7 @@ fn every_shader_file_is_valid_without_optional_features() {
 #[test]
 fn rust_supplies_exactly_the_overrides_that_a_shader_declares() {
     for shader in SHADERS {
-        let (module, _) = validate(shader.name, &shader.source());
+        let (module, _) = parse(shader);
         let declared: BTreeSet<_> =
             module.overrides.iter().filter_map(|(_, o)| o.name.as_deref()).collect();
         assert_eq!(
@@ -89,7 +103,7 @@ fn rust_supplies_exactly_the_overrides_that_a_shader_declares() {
 fn every_struct_in_a_buffer_has_the_layout_of_its_rust_twin() {
     let mut seen = BTreeSet::new();
     for shader in SHADERS {
-        let (module, _) = validate(shader.name, &shader.source());
+        let (module, _) = parse(shader);
         for (_, global) in module.global_variables.iter() {
             if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
                 compare(&module, global.ty, &mut seen);
@@ -125,7 +139,7 @@ fn compare(module: &Module, ty: Handle<Type>, seen: &mut BTreeSet<&'static str>)
 fn every_shader_translates_for_every_native_back_end() {
     use naga::back::{hlsl, msl, pipeline_constants, spv};
     for shader in SHADERS {
-        let (module, info) = validate(shader.name, &shader.source());
+        let (module, info) = parse(shader);
         let constants =
             shader.constants().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let (module, info) =

@@ -1,11 +1,12 @@
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::{ComputePipeline, DeviceType, ErrorFilter};
 
 use super::{Adapter, GpuError, Shader, adapter};
 use crate::Cost;
+use crate::sync::lock;
 
 /// A device with its compiled pipelines, and the [`RowScheduler`](crate::RowScheduler) that runs
 /// the WGSL kernels. Clones share both; keep one, since compiling takes longer than a bake.
@@ -55,34 +56,31 @@ impl Gpu {
 
     pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
         // The map is not held while compiling, so that other shaders stay usable meanwhile.
-        let slot = self
-            .pipelines
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        let slot = lock(&self.pipelines)
             .entry(shader.name)
             .or_default()
             .clone();
-        slot.get_or_init(|| self.compile(shader, &shader.source())).clone()
+        slot.get_or_init(|| self.compile(shader.name, &shader.source(), &shader.constants())).clone()
     }
 
-    /// Compiles `source` with the name and the constants of `shader`.
-    pub(crate) fn compile(
-        &self,
-        shader: &Shader,
-        source: &str,
-    ) -> Result<ComputePipeline, GpuError> {
+    /// Whether `other` is a clone of this.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pipelines, &other.pipelines)
+    }
+
+    pub(crate) fn compile(&self, label: &str, source: &str, constants: &[(&str, f64)]) -> Result<ComputePipeline, GpuError> {
         self.catching_errors(|| {
             let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(shader.name),
+                label: Some(label),
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             });
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(shader.name),
+                label: Some(label),
                 layout: None,
                 module: &module,
                 entry_point: None,
                 compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &shader.constants(),
+                    constants,
                     ..Default::default()
                 },
                 cache: None,

@@ -3,11 +3,13 @@
 mod adapter;
 mod device;
 mod job;
+mod resident;
 mod shader;
 
 pub use adapter::Adapter;
 pub use device::Gpu;
 pub use job::Job;
+pub(crate) use resident::{Resident, TABLE_EDGE, layered_texture};
 pub(crate) use shader::{Shader, shader, shared_struct};
 
 /// Why a device could not be opened or used.

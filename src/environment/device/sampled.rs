@@ -8,7 +8,7 @@ use crate::environment::cube::{FACES, padded};
 use crate::environment::recipe::band_texels;
 use crate::environment::sampled::{SUM_BLOCK, Sample};
 use crate::environment::{FaceRow, Texel, cost};
-use crate::gpu::{Job, Shader, shader, shared_struct};
+use crate::gpu::{Job, Shader, layered_texture, shader, shared_struct};
 use crate::{Cost, RunError};
 
 pub(crate) const SAMPLED: Shader =
@@ -29,18 +29,8 @@ pub(super) struct DeviceLookup(Texture);
 
 impl DeviceLookup {
     pub fn new(job: &Job<'_>, size: u32) -> Self {
-        Self(job.device().create_texture(&wgpu::TextureDescriptor {
-            label: Some("mip 0"),
-            size: Extent3d { width: size, height: size, depth_or_array_layers: 6 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba32Float,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-            // Else OpenGL takes six square layers for a cube map, which cannot be loaded from.
-            texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
-        }))
+        let size = Extent3d { width: size, height: size, depth_or_array_layers: 6 };
+        Self(job.device().create_texture(&layered_texture("mip 0", size, wgpu::TextureFormat::Rgba32Float)))
     }
 
     pub fn store(&self, job: &mut Job<'_>, piece: &Piece) {

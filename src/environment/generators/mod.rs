@@ -109,8 +109,7 @@ fn horizon(width: u32) -> Vec<Vec3> {
 fn fractal(points: &[Vec3]) -> Vec<f32> {
     let mut values = vec![0f32; points.len()];
     vectorised!(simd => for (points, values) in points.chunks(LANES).zip(values.chunks_mut(LANES)) {
-        let axis = |axis: usize| Floats::from_fn(simd, |lane| points[lane % points.len()][axis]);
-        let (mut point, mut sum) = (Vectors::new(axis(0), axis(1), axis(2)), Floats::splat(simd, 0.0));
+        let (mut point, mut sum) = (Vectors::gather(simd, points), Floats::splat(simd, 0.0));
         for octave in 0..6 {
             sum += simplex(point, hash(octave)).0 * 0.53f32.powi(octave as i32);
             point = point * Floats::splat(simd, 2.13);

@@ -1,0 +1,75 @@
+// Seeded continents and ridges.
+// Twin, with the tables: src/terrain/builders/noise.rs
+
+struct Shaping {
+    sea_level: f32,
+    shore: f32,
+    foothills: f32,
+    plateau: f32,
+    crest: f32,
+    lapse: f32,
+    polar_roughness: f32,
+}
+
+struct Octave {
+    shift: vec3f,
+    frequency: f32,
+    continent: f32,
+    ridge: f32,
+    moisture: f32,
+    seed: u32,
+}
+
+struct Coat {
+    color: vec3f,
+    field: u32,
+    start: f32,
+    end: f32,
+    land_only: f32,
+    padding: u32,
+}
+
+@group(0) @binding(3) var<storage, read> shaping: Shaping;
+@group(0) @binding(4) var<storage, read> octaves: array<Octave>;
+@group(0) @binding(5) var<storage, read> coats: array<Coat>;
+
+fn ramp(value: f32, start: f32, end: f32) -> f32 {
+    return saturate((value - start) / (end - start));
+}
+
+fn ground(direction: vec3f, texel_angle: f32) -> Ground {
+    let shape = shaping;
+    // Each is a gradient, and in w the value.
+    var continent = vec4(0.0, 0.0, 0.0, -shape.sea_level);
+    var ridges = vec4(0.0);
+    var dryness = 0.0;
+    for (var i = 0u; i < arrayLength(&octaves); i++) {
+        let octave = octaves[i];
+        let noise = simplex(direction * octave.frequency + octave.shift, octave.seed);
+        // An octave fades out between eight texels a cell and two.
+        let resolved = saturate((0.5 - octave.frequency * texel_angle) / 0.375);
+        let fold = sqrt(noise.w * noise.w + shape.crest);
+        let gradient = noise.xyz * (octave.frequency * resolved);
+        continent += vec4(gradient, noise.w) * octave.continent;
+        ridges += vec4(gradient * (-2.0 * noise.w / fold), 1.0 - fold) * ((1.0 - fold) * octave.ridge);
+        dryness += noise.w * octave.moisture * resolved;
+    }
+
+    // Both ramps leave the sea with a slope of 0.
+    let inland = max(continent.w, 0.0);
+    let shore = inland / (inland + shape.shore);
+    let rise = ramp(inland, 0.0, shape.foothills);
+    let mask = rise * rise * (3.0 - 2.0 * rise);
+    let height = inland * shore * shape.plateau + mask * ridges.w;
+    let steepness = shore * (2.0 - shore) * shape.plateau + rise * (1.0 - rise) * ridges.w * (6.0 / shape.foothills);
+
+    let polar = direction.y * direction.y;
+    let fields = vec4(continent.w, height, dryness + 0.15 - polar, polar + height * shape.lapse + dryness * shape.polar_roughness);
+    let land = ramp(continent.w, 0.0, 1e-3);
+    var color = vec3(0.0);
+    for (var i = 0u; i < arrayLength(&coats); i++) {
+        let coat = coats[i];
+        color = mix(color, coat.color, ramp(fields[coat.field], coat.start, coat.end) * mix(1.0, land, coat.land_only));
+    }
+    return Ground(height, continent.xyz * steepness + ridges.xyz * mask, color);
+}

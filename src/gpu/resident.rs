@@ -1,0 +1,63 @@
+//! What stays on a device from one job to the next.
+
+use std::sync::Mutex;
+
+use wgpu::util::DeviceExt;
+
+use super::{Gpu, GpuError};
+use crate::sync::lock;
+
+/// The width and the height of a layer of a [`Gpu::table`].
+pub(crate) const TABLE_EDGE: u32 = 2048;
+
+/// A value made for a device on first use, and made again if another device asks.
+#[derive(Debug)]
+pub(crate) struct Resident<T>(Mutex<Option<(Gpu, T)>>);
+
+impl<T> Default for Resident<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T: Clone> Resident<T> {
+    pub fn get(&self, gpu: &Gpu, make: impl FnOnce(&Gpu) -> Result<T, GpuError>) -> Result<T, GpuError> {
+        match &mut *lock(&self.0) {
+            Some((owner, value)) if owner.is(gpu) => Ok(value.clone()),
+            slot => Ok(slot.insert((gpu.clone(), make(gpu)?)).1.clone()),
+        }
+    }
+}
+
+impl Gpu {
+    /// Four-byte words in a `texture_2d_array<u32>`, in order, row by row and layer by layer. Within
+    /// default limits this holds 4 GiB, where a storage binding holds 128 MiB.
+    pub(crate) fn table(&self, label: &str, bytes: &[u8]) -> Result<wgpu::TextureView, GpuError> {
+        let rows = (bytes.len() / 4).div_ceil(TABLE_EDGE as usize) as u32;
+        let size = wgpu::Extent3d { width: TABLE_EDGE, height: rows.min(TABLE_EDGE), depth_or_array_layers: rows.div_ceil(TABLE_EDGE) };
+        let mut padded = bytes.to_vec();
+        padded.resize(4 * size.width as usize * size.height as usize * size.depth_or_array_layers as usize, 0);
+        self.catching_errors(|| {
+            let descriptor = layered_texture(label, size, wgpu::TextureFormat::R32Uint);
+            let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &padded);
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            Ok(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+        })
+    }
+}
+
+/// A texture that is copied into, and then loaded from as an array.
+pub(crate) fn layered_texture(label: &str, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
+        // Else OpenGL guesses from the count of layers, and takes six for a cube map.
+        texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
+    }
+}

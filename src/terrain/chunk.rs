@@ -1,0 +1,103 @@
+//! Addressing: the twenty faces of an icosahedron, each split into four, again and again.
+
+use glam::{DMat3, DVec3, dvec3};
+
+use super::Corners;
+
+const PHI: f64 = 1.618_033_988_749_895;
+
+#[rustfmt::skip]
+const VERTICES: [DVec3; 12] = [
+    dvec3(-1.0, PHI, 0.0), dvec3(1.0, PHI, 0.0), dvec3(-1.0, -PHI, 0.0), dvec3(1.0, -PHI, 0.0),
+    dvec3(0.0, -1.0, PHI), dvec3(0.0, 1.0, PHI), dvec3(0.0, -1.0, -PHI), dvec3(0.0, 1.0, -PHI),
+    dvec3(PHI, 0.0, -1.0), dvec3(PHI, 0.0, 1.0), dvec3(-PHI, 0.0, -1.0), dvec3(-PHI, 0.0, 1.0),
+];
+
+#[rustfmt::skip]
+const FACES: [[usize; 3]; 20] = [
+    [0, 11, 5], [0, 5, 1], [0, 1, 7], [0, 7, 10], [0, 10, 11], [1, 5, 9], [5, 11, 4], [11, 10, 2], [10, 7, 6], [7, 1, 8],
+    [3, 9, 4], [3, 4, 2], [3, 2, 6], [3, 6, 8], [3, 8, 9], [4, 9, 5], [2, 4, 11], [6, 2, 10], [8, 6, 7], [9, 8, 1],
+];
+
+/// A triangle of the planet. Ids sort coarse first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ChunkId {
+    depth: u8,
+    face: u8,
+    path: u64,
+}
+
+impl ChunkId {
+    /// The deepest chunk that has an id. Handles stop at [`MAX_HANDLE_DEPTH`](super::MAX_HANDLE_DEPTH).
+    pub const MAX_DEPTH: u8 = 31;
+
+    /// `None` for a face above 19, a depth above [`MAX_DEPTH`](Self::MAX_DEPTH), or path bits beyond the depth.
+    pub fn new(face: u8, depth: u8, path: u64) -> Option<Self> {
+        (usize::from(face) < FACES.len() && depth <= Self::MAX_DEPTH && path >> (2 * depth) == 0).then_some(Self { depth, face, path })
+    }
+
+    /// Every chunk of one depth, face by face. Depth 0 gives the twenty roots.
+    pub fn all_at(depth: u8) -> impl Iterator<Item = Self> {
+        (0..FACES.len() as u8).flat_map(move |face| (0..).map_while(move |path| Self::new(face, depth, path)))
+    }
+
+    /// The root that a direction passes through.
+    pub fn root_towards(direction: DVec3) -> Self {
+        let root = |face| Self { depth: 0, face, path: 0 };
+        let closeness = |id: &Self| id.flat_corners().iter().sum::<DVec3>().dot(direction);
+        Self::all_at(0).max_by(|a, b| closeness(a).total_cmp(&closeness(b))).unwrap_or(root(0))
+    }
+
+    /// The child that a direction through this chunk passes through.
+    pub fn child_towards(self, direction: DVec3) -> Option<Self> {
+        let weights = corner_weights(self.flat_corners(), direction);
+        let corner = weights.max_position();
+        Some(self.children()?[if weights[corner] > 0.5 { corner } else { 3 }])
+    }
+
+    /// From 0 to 19.
+    pub fn face(self) -> u8 {
+        self.face
+    }
+
+    /// 0 for a whole face.
+    pub fn depth(self) -> u8 {
+        self.depth
+    }
+
+    /// Two bits a level: child k has 4 times its parent's path, plus k.
+    pub fn path(self) -> u64 {
+        self.path
+    }
+
+    /// `None` for a root.
+    pub fn parent(self) -> Option<Self> {
+        Some(Self { depth: self.depth.checked_sub(1)?, path: self.path / 4, ..self })
+    }
+
+    /// The children at corners 0, 1 and 2, then the middle one. `None` at [`MAX_DEPTH`](Self::MAX_DEPTH).
+    pub fn children(self) -> Option<[Self; 4]> {
+        (self.depth < Self::MAX_DEPTH).then(|| [0, 1, 2, 3].map(|k| Self { depth: self.depth + 1, path: 4 * self.path + k, ..self }))
+    }
+
+    /// The corners on the unit sphere.
+    pub fn corners(self) -> Corners {
+        Corners(self.flat_corners().map(DVec3::normalize))
+    }
+
+    /// Midpoints are taken on the flat face; only the final corners are pushed out.
+    fn flat_corners(self) -> [DVec3; 3] {
+        let face = FACES[usize::from(self.face)].map(|vertex| VERTICES[vertex]);
+        (0..self.depth).rev().fold(face, |[a, b, c], level| {
+            let (ab, bc, ca) = (a.midpoint(b), b.midpoint(c), c.midpoint(a));
+            [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]][(self.path >> (2 * level)) as usize & 3]
+        })
+    }
+}
+
+/// The weights, summing to 1, of the blend of `corners` that lies along `direction`.
+pub(super) fn corner_weights([a, b, c]: [DVec3; 3], direction: DVec3) -> DVec3 {
+    // Edges rather than corners, so that a deep chunk does not cancel.
+    let [along, u, v] = (DMat3::from_cols(a, b - a, c - a).inverse() * direction).to_array();
+    dvec3(along - u - v, u, v) / along
+}

@@ -1,0 +1,136 @@
+//! Where a chunk's texels are. The twin of `chunk.wgsl`.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::TerrainError;
+use super::chunk::corner_weights;
+use crate::gpu::shared_struct;
+use crate::lanes::*;
+
+/// The edges that a tile may have.
+pub const TILE_RES_RANGE: RangeInclusive<u32> = 8..=1024;
+
+/// The edge of a root on the unit sphere. Chunks of one depth stay within √2 of their share of it.
+const ROOT_EDGE: f64 = 1.1;
+
+/// Refuses an edge outside [`TILE_RES_RANGE`].
+pub fn check_tile_res(tile_res: u32) -> Result<(), TerrainError> {
+    if TILE_RES_RANGE.contains(&tile_res) { Ok(()) } else { Err(TerrainError::TileRes(tile_res)) }
+}
+
+/// A chunk's three corners on the unit sphere, in f64 so that deep chunks keep their edges.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Corners(pub(super) [DVec3; 3]);
+
+impl Corners {
+    /// Corners of any length, in either winding.
+    pub fn new(corners: [DVec3; 3]) -> Result<Self, TerrainError> {
+        let unit = Self(corners.map(DVec3::normalize));
+        if unit.volume().abs() > 1e-24 { Ok(unit) } else { Err(TerrainError::Corners(corners.map(Into::into))) }
+    }
+
+    /// The corners on a planet of this radius.
+    pub fn at_radius(&self, radius: f64) -> [DVec3; 3] {
+        self.0.map(|corner| corner * radius)
+    }
+
+    /// The unit direction at `u` towards corner 1 and `v` towards corner 2.
+    pub fn direction(&self, uv: DVec2) -> DVec3 {
+        let [to_1, to_2] = self.edges();
+        (self.0[0] + to_1 * uv.x + to_2 * uv.y).normalize()
+    }
+
+    /// The inverse of [`direction`](Self::direction). Inside the chunk, u, v and 1 - u - v are not negative.
+    pub fn uv(&self, direction: DVec3) -> DVec2 {
+        let weights = corner_weights(self.0, direction);
+        DVec2::new(weights.y, weights.z)
+    }
+
+    /// The unit direction through the middle.
+    pub fn centre(&self) -> DVec3 {
+        self.0.iter().sum::<DVec3>().normalize()
+    }
+
+    /// No direction in the chunk is farther than this from the [`centre`](Self::centre).
+    pub fn reach(&self) -> f64 {
+        let centre = self.centre();
+        self.0.iter().map(|corner| corner.distance(centre)).fold(0.0, f64::max)
+    }
+
+    /// The longest edge.
+    pub fn edge(&self) -> f64 {
+        let [a, b, c] = self.0;
+        a.distance(b).max(b.distance(c)).max(c.distance(a))
+    }
+
+    fn edges(&self) -> [DVec3; 2] {
+        [self.0[1] - self.0[0], self.0[2] - self.0[0]]
+    }
+
+    fn volume(&self) -> f64 {
+        let [to_1, to_2] = self.edges();
+        self.0[0].dot(to_1.cross(to_2))
+    }
+}
+
+shared_struct! {
+    /// A chunk as the kernels see it.
+    pub(crate) struct Tile {
+        pub corner: Vec3,
+        /// The angle across a texel. It is the same for all chunks of a depth, so they shade alike.
+        pub texel_angle: f32,
+        pub to_1: Vec3,
+        /// `tile_res` over the signed volume of the corners: it turns a difference into a slope.
+        pub slope_gain: f32,
+        pub to_2: Vec3,
+        pub padding: u32,
+    }
+}
+
+impl Tile {
+    pub fn new(corners: &Corners, tile_res: u32) -> Self {
+        let [to_1, to_2] = corners.edges().map(|edge| edge.as_vec3());
+        let nominal_edge = ROOT_EDGE * (corners.edge() / ROOT_EDGE).log2().round().exp2();
+        Self {
+            corner: corners.0[0].as_vec3(),
+            texel_angle: nominal_edge as f32 / tile_res as f32,
+            to_1,
+            slope_gain: (f64::from(tile_res) / corners.volume()) as f32,
+            to_2,
+            padding: 0,
+        }
+    }
+
+    /// The blend of the corners at these texels, not normalised.
+    #[inline(always)]
+    pub fn points<S: Simd>(&self, x: Floats<S>, y: Floats<S>, tile_res: u32) -> Vectors<S> {
+        // Beyond the diagonal, u and v are divided by their sum.
+        let per_texel = 1.0 / (x + y + 1.0).max(tile_res as f32);
+        let (to_1, to_2) = (Vectors::splat(x.simd, self.to_1), Vectors::splat(x.simd, self.to_2));
+        to_1.mul_add((x + 0.5) * per_texel, to_2 * ((y + 0.5) * per_texel)) + Vectors::splat(x.simd, self.corner)
+    }
+
+    /// The unit directions of sixteen texels from index `first` on.
+    #[inline(always)]
+    pub fn directions<S: Simd>(&self, simd: S, first: usize, tile_res: u32) -> Vectors<S> {
+        let index: Floats<S> = counting(simd, first).to_float();
+        let y = ((index + 0.5) / tile_res as f32).floor();
+        self.points(index - y * tile_res as f32, y, tile_res).normalize()
+    }
+}
+
+/// The unit directions of a chunk's `tile_res²` texel centres, row by row.
+///
+/// Texel (x, y) is at u = (x + ½) / n towards corner 1 and v = (y + ½) / n towards corner 2. Where
+/// u + v exceeds 1, both are divided by it.
+pub fn chunk_dirs(corners: &Corners, tile_res: u32) -> Result<Vec<Vec3>, TerrainError> {
+    check_tile_res(tile_res)?;
+    let (tile, mut dirs) = (Tile::new(corners, tile_res), vec![Vec3::ZERO; tile_res.pow(2) as usize]);
+    vectorised!(simd => for (block, dirs) in dirs.chunks_mut(LANES).enumerate() {
+        let lanes = tile.directions(simd, block * LANES, tile_res);
+        dirs.iter_mut().enumerate().for_each(|(lane, dir)| *dir = lanes.lane(lane));
+    });
+    Ok(dirs)
+}

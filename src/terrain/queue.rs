@@ -1,0 +1,167 @@
+//! The channel through which surfaces come back, from any thread to the planet that asked.
+
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::submission::{check_length, parse_handle};
+use super::tags::Tag;
+use super::{RawSubmission, Submission, SubmitError, TerrainError, check_tile_res, validate_submission};
+use crate::sync::lock;
+
+/// Takes surfaces from a script, the CPU pool or a GPU readback alike.
+pub trait Submit: Send + Sync {
+    /// Takes the surface, or gives it back with the reason. It must not block.
+    fn submit(&self, submission: Submission) -> Result<(), Box<Refusal>>;
+}
+
+/// A surface that was not taken. After [`SubmitError::Full`] it can be submitted again.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Refusal {
+    /// Why.
+    pub error: SubmitError,
+    /// The surface.
+    pub submission: Submission,
+}
+
+/// One builder's hand-back channel. Each planet that uses the builder opens an [`Inbox`] on it, and a
+/// handle's tag decides which gets a surface. Clones share the queue.
+#[derive(Debug, Clone, Default)]
+pub struct SubmitQueue {
+    routes: Arc<Mutex<FxHashMap<u16, Arc<Tray>>>>,
+}
+
+#[derive(Debug)]
+struct Tray {
+    tile_res: u32,
+    capacity: usize,
+    contents: Mutex<Contents>,
+}
+
+#[derive(Debug, Default)]
+struct Contents {
+    waiting: FxHashMap<i64, Submission>,
+    arrivals: u64,
+    /// The first wrong length of each array since they were last taken.
+    faults: Vec<SubmitError>,
+}
+
+impl SubmitQueue {
+    /// A queue with no planet yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Opens a planet's side of the queue, which holds at most `capacity` surfaces, and at least one.
+    pub fn open(&self, tile_res: u32, capacity: usize) -> Result<Inbox, TerrainError> {
+        check_tile_res(tile_res)?;
+        let tray = Arc::new(Tray { tile_res, capacity: capacity.max(1), contents: Mutex::default() });
+        let mut inbox = Inbox { queue: self.clone(), tray, tags: Vec::new() };
+        inbox.add_tag()?;
+        Ok(inbox)
+    }
+
+    /// Validates `raw` for the planet that its handle names, on this thread, and submits it. A
+    /// malformed surface never displaces a good one.
+    pub fn submit_raw(&self, raw: &RawSubmission) -> Result<(), SubmitError> {
+        let tray = self.route(parse_handle(raw.handle)?.0)?;
+        let submission = validate_submission(raw, tray.tile_res).inspect_err(|error| {
+            let faults = &mut lock(&tray.contents).faults;
+            if !faults.iter().any(|known| same_cause(known, error)) {
+                faults.push(error.clone());
+            }
+        })?;
+        self.submit(submission).map_err(|refusal| refusal.error)
+    }
+
+    fn route(&self, tag: u16) -> Result<Arc<Tray>, SubmitError> {
+        lock(&self.routes).get(&tag).cloned().ok_or(SubmitError::ForeignTag(tag))
+    }
+}
+
+pub(super) fn same_cause(a: &SubmitError, b: &SubmitError) -> bool {
+    match (a, b) {
+        (SubmitError::WrongLength { array: a, .. }, SubmitError::WrongLength { array: b, .. }) => a == b,
+        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
+    }
+}
+
+impl Submit for SubmitQueue {
+    /// The last surface for a handle replaces any that is still queued, even when the queue is full.
+    fn submit(&self, mut submission: Submission) -> Result<(), Box<Refusal>> {
+        let fitting = |tray: Arc<Tray>| check_length("heights", submission.surface.heights.len(), tray.tile_res).map(|()| tray);
+        let tray = match self.route(submission.tag).and_then(fitting) {
+            Ok(tray) => tray,
+            Err(error) => return Err(Refusal { error, submission }.into()),
+        };
+        let mut contents = lock(&tray.contents);
+        if contents.waiting.len() >= tray.capacity && !contents.waiting.contains_key(&submission.handle) {
+            return Err(Refusal { error: SubmitError::Full(tray.capacity), submission }.into());
+        }
+        contents.arrivals += 1;
+        submission.arrival.get_or_insert(contents.arrivals);
+        match contents.waiting.entry(submission.handle) {
+            Entry::Occupied(queued) if queued.get().arrival > submission.arrival => {}
+            entry => drop(entry.insert_entry(submission)),
+        }
+        Ok(())
+    }
+}
+
+/// A planet's side of a [`SubmitQueue`]. It holds tags that no other live planet has.
+#[derive(Debug)]
+pub struct Inbox {
+    queue: SubmitQueue,
+    tray: Arc<Tray>,
+    /// Never empty. The newest is last.
+    tags: Vec<Tag>,
+}
+
+impl Inbox {
+    /// The tag for new requests.
+    pub fn tag(&self) -> u16 {
+        self.tags.last().map_or(0, |tag| tag.0)
+    }
+
+    /// Takes a new tag for the requests that follow an edit. The earlier ones stay until retired.
+    pub fn add_tag(&mut self) -> Result<u16, TerrainError> {
+        let tag = Tag::take().ok_or(TerrainError::NoFreeTag)?;
+        lock(&self.queue.routes).insert(tag.0, self.tray.clone());
+        self.tags.push(tag);
+        Ok(self.tag())
+    }
+
+    /// Gives up each earlier tag that `keep` does not want. Answers under those are refused from now on.
+    pub fn retire_tags(&mut self, keep: impl Fn(u16) -> bool) {
+        let newest = self.tag();
+        for tag in self.tags.extract_if(.., |tag| tag.0 != newest && !keep(tag.0)) {
+            lock(&self.queue.routes).remove(&tag.0);
+        }
+    }
+
+    /// Takes what is queued, oldest first: the last surface of each handle. No texel is copied.
+    pub fn drain(&self) -> Vec<Submission> {
+        let waiting = std::mem::take(&mut lock(&self.tray.contents).waiting);
+        let mut drained: Vec<_> = waiting.into_values().filter(|s| self.tags.iter().any(|tag| tag.0 == s.tag)).collect();
+        drained.sort_by_key(|submission| submission.arrival);
+        drained
+    }
+
+    /// The surfaces queued now.
+    pub fn queued(&self) -> usize {
+        lock(&self.tray.contents).waiting.len()
+    }
+
+    /// Takes the causes for which surfaces meant for this planet were rejected, one of each.
+    pub fn take_faults(&self) -> Vec<SubmitError> {
+        std::mem::take(&mut lock(&self.tray.contents).faults)
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        lock(&self.queue.routes).retain(|_, tray| !Arc::ptr_eq(tray, &self.tray));
+    }
+}

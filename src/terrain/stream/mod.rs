@@ -1,0 +1,226 @@
+//! Streaming a planet, as logic with no engine, thread or clock of its own.
+
+mod chunk;
+mod requests;
+mod select;
+mod settings;
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use chunk::{Chunk, Chunks, Need};
+use glam::DVec3;
+use requests::Requests;
+use rustc_hash::FxHashMap;
+pub use settings::StreamSettings;
+
+use super::queue::same_cause;
+use super::{ChunkId, Inbox, Request, Submission, SubmitError, SubmitQueue, Surface, TerrainError};
+
+/// Regional edits leave chunks under many tags. Past this many, the smallest group is requested anew.
+const MOST_TAGS: usize = 32;
+
+/// Something wrong with the builder. A streamer reports each cause once.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It submitted a malformed surface.
+    #[error("a surface was rejected: {0}")]
+    Rejected(SubmitError),
+    /// It left a request unanswered.
+    #[error("a request had no answer after {0:.1?}; it is repeated, less and less often")]
+    Unanswered(Duration),
+}
+
+/// What the caller is to do after an [`update`](Streamer::update). The streamer calls no builder
+/// itself, so a builder may call back into it.
+#[derive(Debug, Default)]
+pub struct Frame {
+    /// For the builder: coarse first, then nearest first.
+    pub requests: Vec<Request>,
+    /// Answers without normals, for [`pack_into`](super::pack_into) and so back into the queue.
+    pub unpacked: Vec<Submission>,
+    /// Realised chunks to free.
+    pub evicted: Vec<ChunkId>,
+    /// To tell the user.
+    pub faults: Vec<Fault>,
+}
+
+/// Keeps the chunks that a viewer needs requested, resident and drawn.
+#[derive(Debug)]
+pub struct Streamer {
+    settings: StreamSettings,
+    inbox: Inbox,
+    /// The one map of ready surfaces, and of the chunks that wait for one.
+    chunks: Chunks,
+    requests: Requests,
+    drawn: Vec<ChunkId>,
+    pending: usize,
+    frame: u64,
+    after_edit: bool,
+    reported: Vec<Fault>,
+}
+
+impl Streamer {
+    /// A planet with no chunk yet, whose answers come through `queue`.
+    pub fn new(queue: &SubmitQueue, settings: StreamSettings) -> Result<Self, TerrainError> {
+        settings.check()?;
+        Ok(Self {
+            inbox: queue.open(settings.tile_res, settings.queue_capacity())?,
+            settings,
+            chunks: ChunkId::all_at(0).map(|id| (id, Chunk::new(id, (1.0, 1.0)))).collect(),
+            requests: Requests::default(),
+            drawn: Vec::new(),
+            pending: settings::ROOTS,
+            frame: 0,
+            after_edit: false,
+            reported: Vec::new(),
+        })
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &StreamSettings {
+        &self.settings
+    }
+
+    /// Changes the settings, but for `tile_res`, which needs a new streamer. A new height scale
+    /// invalidates the planet, and a new radius or `chunk_res` has every chunk realised again.
+    pub fn configure(&mut self, settings: StreamSettings) -> Result<(), TerrainError> {
+        settings.check()?;
+        let kept = self.settings.tile_res.into();
+        super::error::check_range("the tile_res of a running streamer", settings.tile_res, kept, kept)?;
+        let before = std::mem::replace(&mut self.settings, settings);
+        if (before.radius, before.chunk_res) != (settings.radius, settings.chunk_res) {
+            self.chunks.values_mut().for_each(|chunk| chunk.is_dirty = chunk.surface.is_some());
+        }
+        if before.height_scale != settings.height_scale { self.invalidate() } else { Ok(()) }
+    }
+
+    /// One frame, for a viewer in the planet's space, at a time `now` that never runs backwards.
+    ///
+    /// `realise` is given each surface that is to become drawable, new or replacing an earlier one.
+    /// It returns `Break` once the frame has no time for another.
+    pub fn update(&mut self, viewer: DVec3, now: Duration, mut realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>) -> Frame {
+        self.frame += 1;
+        let unpacked = self.inbox.drain().into_iter().filter_map(|answer| self.accept(answer, now)).collect();
+        let viewer = if viewer.is_finite() { viewer } else { DVec3::ZERO };
+        let mut wanted = select::select(&mut self.chunks, viewer, &self.settings, self.frame);
+        let evicted = select::evict(&mut self.chunks, &self.settings, self.frame, std::mem::take(&mut self.after_edit));
+
+        let is_pending = |chunk: &Chunk| chunk.need != Need::Answered || chunk.is_dirty;
+        wanted.retain(|wanted| is_pending(&self.chunks[&wanted.id]));
+        let urgency = |wanted: &select::Wanted| (!wanted.is_visible && wanted.id.depth() > 0, wanted.id.depth(), wanted.distance.to_bits());
+        wanted.sort_by_key(urgency);
+        let requests = self.requests.issue(&mut self.chunks, &wanted, self.inbox.tag(), &self.settings, now);
+
+        let mut allowance = self.settings.max_bakes_per_frame;
+        for wanted in &wanted {
+            let Some(chunk) = self.chunks.get_mut(&wanted.id).filter(|chunk| chunk.is_dirty) else { continue };
+            (chunk.is_resident, chunk.is_dirty, allowance) = (true, false, allowance - 1);
+            if chunk.surface.as_ref().is_some_and(|surface| realise(wanted.id, surface).is_break()) || allowance == 0 {
+                break;
+            }
+        }
+        self.pending = wanted.iter().filter(|wanted| is_pending(&self.chunks[&wanted.id])).count();
+
+        self.drawn.clear();
+        ChunkId::all_at(0).for_each(|root| select::cover(&self.chunks, root, self.frame, &mut self.drawn));
+        Frame { requests, unpacked, evicted, faults: self.new_faults() }
+    }
+
+    /// The chunks to draw. Once the roots are resident, they cover the visible ground exactly once.
+    pub fn drawn(&self) -> &[ChunkId] {
+        &self.drawn
+    }
+
+    /// The wanted chunks that are not yet realised as the builder now has them, unanswered ones
+    /// included. At 0, the ground is ready.
+    pub fn pending(&self) -> usize {
+        self.pending
+    }
+
+    /// The chunks that have been realised and not evicted.
+    pub fn resident_count(&self) -> usize {
+        self.chunks.values().filter(|chunk| chunk.is_resident).count()
+    }
+
+    /// A chunk's latest surface.
+    pub fn surface(&self, id: ChunkId) -> Option<&Surface> {
+        self.chunks.get(&id)?.surface.as_ref()
+    }
+
+    /// The ground's distance from the centre in a direction, by the finest surface at hand there.
+    pub fn ground_radius_at(&self, direction: DVec3) -> Option<f64> {
+        let direction = direction.try_normalize()?;
+        let descent = std::iter::successors(Some(ChunkId::root_towards(direction)), |id| id.child_towards(direction));
+        let at_hand = descent.map_while(|id| Some((id, self.chunks.get(&id)?))).filter(|(_, chunk)| chunk.surface.is_some());
+        let (id, _) = at_hand.max_by_key(|(id, chunk)| (!chunk.is_stale, id.depth()))?;
+        Some(self.settings.radius * self.settings.level(self.surface(id)?.height_at(id.corners().uv(direction))))
+    }
+
+    /// The builder has changed everywhere. What is resident is drawn until it is replaced, and answers
+    /// to earlier requests are dropped.
+    pub fn invalidate(&mut self) -> Result<(), TerrainError> {
+        self.invalidate_region(DVec3::Y, f64::INFINITY)
+    }
+
+    /// The same, within `angle` radians of a direction.
+    pub fn invalidate_region(&mut self, direction: DVec3, angle: f64) -> Result<(), TerrainError> {
+        super::error::check_range("the region's angle", angle, 0.0, f64::INFINITY)?;
+        super::error::check_range("the length of the region's direction", direction.length(), 1e-30, 1e30)?;
+        let direction = direction.normalize();
+        self.inbox.add_tag()?;
+        let mut holders = FxHashMap::<u16, usize>::default();
+        for chunk in self.chunks.values_mut() {
+            if chunk.angle_from(direction) <= angle {
+                chunk.forget_requests();
+                chunk.is_stale = chunk.surface.is_some();
+            } else if let Some(tag) = chunk.tag {
+                *holders.entry(tag).or_default() += 1;
+            }
+        }
+        if let Some((&smallest, _)) = holders.iter().min_by_key(|(_, count)| **count).filter(|_| holders.len() >= MOST_TAGS) {
+            holders.remove(&smallest);
+            self.chunks.values_mut().filter(|chunk| chunk.tag == Some(smallest)).for_each(Chunk::forget_requests);
+        }
+        self.inbox.retire_tags(|tag| holders.contains_key(&tag));
+        (self.after_edit, self.pending) = (true, self.pending.max(1));
+        Ok(())
+    }
+
+    /// Files an answer, or gives it back if it still needs normals.
+    fn accept(&mut self, answer: Submission, now: Duration) -> Option<Submission> {
+        let is_current = |chunk: &&mut Chunk| chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival;
+        let chunk = self.chunks.get_mut(&answer.id).filter(is_current)?;
+        if answer.surface.normals.is_none() {
+            // If it is lost on the way to its normals, the timeout asks for it again.
+            if chunk.need == Need::Answered {
+                chunk.need = Need::Asked { first: now, last: now, repeats: 0 };
+            }
+            return Some(answer);
+        }
+        if let Need::Asked { first, .. } = chunk.need {
+            self.requests.answered_after(now.saturating_sub(first));
+        }
+        let [low, high] = answer.height_range.map(|height| self.settings.level(height));
+        chunk.levels = (low.min(high), low.max(high));
+        (chunk.need, chunk.arrival, chunk.is_stale, chunk.is_dirty) = (Need::Answered, answer.arrival, false, true);
+        chunk.surface = Some(answer.surface);
+        None
+    }
+
+    fn new_faults(&mut self) -> Vec<Fault> {
+        let known = self.reported.len();
+        for fault in self.inbox.take_faults().into_iter().map(Fault::Rejected).chain(self.requests.first_silence.map(Fault::Unanswered)) {
+            let is_known = self.reported.iter().any(|reported| match (reported, &fault) {
+                (Fault::Rejected(a), Fault::Rejected(b)) => same_cause(a, b),
+                // After a rejection, silence is only its consequence.
+                (_, fault) => matches!(fault, Fault::Unanswered(_)),
+            });
+            if !is_known {
+                self.reported.push(fault);
+            }
+        }
+        self.reported[known..].to_vec()
+    }
+}

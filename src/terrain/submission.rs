@@ -1,0 +1,124 @@
+//! A surface on its way back from a producer.
+
+use glam::Vec3;
+
+use super::geometry::Tile;
+use super::handle::split_handle;
+use super::normals::pack_supplied;
+use super::{ChunkId, Corners, Surface, TILE_RES_RANGE};
+
+/// What a producer hands over, unchecked.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RawSubmission {
+    /// The handle of the request that this answers.
+    pub handle: i64,
+    /// `tile_res²` heights. Those that are not finite become 0.
+    pub heights: Vec<f32>,
+    /// `tile_res²` linear colours. Alpha is ignored.
+    pub colors: Vec<[f32; 4]>,
+    /// `tile_res²` planet-space normals, or none to have finite differences.
+    pub normals: Vec<Vec3>,
+}
+
+/// Why a surface was not taken.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SubmitError {
+    /// An array does not have `tile_res²` entries.
+    #[error("{array} has {got} entries where tile_res needs {expected}")]
+    WrongLength {
+        /// `"heights"`, `"colors"` or `"normals"`.
+        array: &'static str,
+        /// Its length.
+        got: usize,
+        /// `tile_res²`
+        expected: usize,
+    },
+    /// The edge that the surface was checked against is not one that a tile can have.
+    #[error("tile_res is {0}; the range is {least} to {most}", least = TILE_RES_RANGE.start(), most = TILE_RES_RANGE.end())]
+    TileRes(u32),
+    /// The number is not a handle.
+    #[error("{0} is not the handle of any chunk")]
+    BadHandle(i64),
+    /// No planet on this queue holds the handle's tag. This is the normal fate of an answer that an
+    /// edit has overtaken.
+    #[error("no planet waits for tag {0}: its terrain was edited, or it is gone")]
+    ForeignTag(u16),
+    /// The planet has yet to drain what it was given. Try again later.
+    #[error("the queue is full: it holds {0} surfaces")]
+    Full(usize),
+}
+
+/// A valid surface, with the handle that it answers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Submission {
+    pub(super) handle: i64,
+    pub(super) tag: u16,
+    pub(super) id: ChunkId,
+    pub(super) surface: Surface,
+    /// The lowest and the highest height, found here so that the thread that drains reads no texel.
+    pub(super) height_range: [f32; 2],
+    /// The order in which a queue first took it. It outlasts a detour for normals, so that an older
+    /// answer cannot overtake a newer one.
+    pub(super) arrival: Option<u64>,
+}
+
+impl Submission {
+    /// Addresses a baked surface.
+    pub fn new(handle: i64, surface: Surface) -> Result<Self, SubmitError> {
+        let (tag, id) = parse_handle(handle)?;
+        let height_range = surface.heights.iter().fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
+        Ok(Self { handle, tag, id, surface, height_range, arrival: None })
+    }
+
+    /// The handle that it answers.
+    pub fn handle(&self) -> i64 {
+        self.handle
+    }
+
+    /// The chunk in that handle.
+    pub fn id(&self) -> ChunkId {
+        self.id
+    }
+
+    /// Its texels.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+}
+
+/// Checks the handle and the lengths, zeroes heights that are not finite, and packs colours and normals.
+pub fn validate_submission(raw: &RawSubmission, tile_res: u32) -> Result<Submission, SubmitError> {
+    let (_, id) = parse_handle(raw.handle)?;
+    if !TILE_RES_RANGE.contains(&tile_res) {
+        return Err(SubmitError::TileRes(tile_res));
+    }
+    check_length("heights", raw.heights.len(), tile_res)?;
+    check_length("colors", raw.colors.len(), tile_res)?;
+    let normals = (!raw.normals.is_empty()).then(|| pack(&raw.normals, &id.corners(), tile_res)).transpose()?;
+    // The cast saturates, and takes NaN to 0.
+    let byte = |channel: f32| (channel * 255.0 + 0.5) as u8;
+    let surface = Surface {
+        tile_res,
+        heights: raw.heights.iter().map(|&height| if height.is_finite() { height } else { 0.0 }).collect(),
+        colors: raw.colors.iter().map(|&[r, g, b, _]| [byte(r), byte(g), byte(b), 255]).collect(),
+        normals,
+    };
+    Submission::new(raw.handle, surface)
+}
+
+fn pack(normals: &[Vec3], corners: &Corners, tile_res: u32) -> Result<Vec<super::Rgba8>, SubmitError> {
+    check_length("normals", normals.len(), tile_res)?;
+    let mut packed = vec![[0; 4]; normals.len()];
+    pack_supplied(&Tile::new(corners, tile_res), tile_res, normals, &mut packed);
+    Ok(packed)
+}
+
+pub(super) fn parse_handle(handle: i64) -> Result<(u16, ChunkId), SubmitError> {
+    split_handle(handle).ok_or(SubmitError::BadHandle(handle))
+}
+
+pub(super) fn check_length(array: &'static str, got: usize, tile_res: u32) -> Result<(), SubmitError> {
+    let expected = (tile_res as usize).pow(2);
+    if got == expected { Ok(()) } else { Err(SubmitError::WrongLength { array, got, expected }) }
+}
