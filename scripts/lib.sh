@@ -21,3 +21,27 @@ need_vulkan_driver() {
         install_packages "Install a Vulkan driver. Mesa's lavapipe needs no GPU: mesa-vulkan-drivers on Fedora, vulkan-swrast on Arch." \
             mesa-vulkan-drivers libvulkan1
 }
+
+DEBIAN_GODOT=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/debian-godot
+DEBIAN_LIBS=$DEBIAN_GODOT/usr/lib/$(uname -m)-linux-gnu
+
+need_debian_godot() {
+    [ ! -d "$DEBIAN_GODOT" ] || return 0
+    local hint="Install Godot 4.6 or later, and put it on the PATH or name it in GODOT4_BIN." partial validity
+    command -v mmdebstrap >/dev/null || install_packages "$hint" mmdebstrap debian-archive-keyring >&2
+    mkdir -p "$(dirname "$DEBIAN_GODOT")"
+    partial=$(mktemp -d "$DEBIAN_GODOT.XXXXXX")
+    validity=$(apt-config dump Acquire::Check-Valid-Until)
+    echo "Unpacking Debian's Godot into $DEBIAN_GODOT" >&2
+    mmdebstrap --quiet --variant=extract ${validity:+--aptopt="$validity"} \
+        --include=godot,godot-template-release,mesa-vulkan-drivers,libvulkan1,libgl1-mesa-dri,libgl1,libxcursor1,libxinerama1,libxi6,libxrandr2,libxkbcommon0 \
+        sid "$partial" >&2 || { rm -rf "$partial"; fail "$hint"; }
+    # Only a whole tree gets the name.
+    mv -T "$partial" "$DEBIAN_GODOT"
+}
+
+# Runs a program of that tree through the tree's own loader, libraries and software drivers.
+run_from_debian() {
+    VK_DRIVER_FILES=${VK_DRIVER_FILES:-$(echo "$DEBIAN_GODOT"/usr/share/vulkan/icd.d/lvp_icd*.json)} \
+        exec "${LOADER:-$(echo "$DEBIAN_LIBS"/ld-linux-*.so.*)}" --library-path "$DEBIAN_LIBS:$DEBIAN_LIBS/pulseaudio" "$1" --audio-driver Dummy "${@:2}"
+}

@@ -22,7 +22,9 @@ pub enum RunError {
         rows: usize,
     },
     /// The kernel is a user's WGSL, which has no Rust form.
-    #[error("a WGSL builder needs a GPU adapter, even a software one; the CPU back end cannot run it")]
+    #[error(
+        "a WGSL builder needs a GPU adapter, even a software one; the CPU back end cannot run it"
+    )]
     NeedsGpu,
     /// The system refused a thread.
     #[error("no thread could be started: {0}")]
@@ -30,4 +32,11 @@ pub enum RunError {
     /// The device failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+}
+
+impl RunError {
+    /// The error for a device that a user's WGSL could not get: the CPU is no way out for it.
+    pub fn for_wgsl(error: GpuError) -> Self {
+        if error == GpuError::NoAdapter { Self::NeedsGpu } else { error.into() }
+    }
 }

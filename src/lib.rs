@@ -48,4 +48,6 @@ pub use {glam, wgpu};
 
 #[cfg(all(doctest, feature = "files"))]
 #[doc = include_str!("../README.md")]
-struct ReadmeExamples;
+#[doc = include_str!("../docs/chunks.md")]
+#[doc = include_str!("../docs/service.md")]
+struct ManualExamples;

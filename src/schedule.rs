@@ -77,8 +77,7 @@ impl<'a> Rows<'a> {
         bake: impl Fn(T) -> Cost + Sync,
     ) -> Result<(), RunError> {
         let slots: Vec<_> = rows.into_iter().map(|row| Mutex::new(Some(row))).collect();
-        let take =
-            |slot: &Mutex<Option<T>>| lock(slot).take();
+        let take = |slot: &Mutex<Option<T>>| lock(slot).take();
         (self.for_each_row)(slots.len(), &|index| {
             if let (Ok(()), Some(row)) = (self.meter.check(), slots.get(index).and_then(take)) {
                 self.meter.spend(bake(row));

@@ -28,7 +28,12 @@ const SHADERS: &[Shader] = &[
     sampled::SAMPLED,
     tree_device::LEAVES,
     tree_device::REDUCE,
-    tree_device::GATHER, normals::NORMALS, noise::NOISE, height_map::HEIGHT_MAP, wgsl::USER_TERRAIN];
+    tree_device::GATHER,
+    normals::NORMALS,
+    noise::NOISE,
+    height_map::HEIGHT_MAP,
+    wgsl::USER_TERRAIN,
+];
 
 const LAYOUTS: &[Layout] = &[
     source::SourceWindow::LAYOUT,
@@ -56,7 +61,11 @@ const LAYOUTS: &[Layout] = &[
 ];
 
 fn parse(shader: &Shader) -> (Module, ModuleInfo) {
-    let users_code = if shader.name == wgsl::USER_TERRAIN.name { [wgsl::FLAT, wgsl::WHITE].concat() } else { String::new() };
+    let users_code = if shader.name == wgsl::USER_TERRAIN.name {
+        [wgsl::FLAT, wgsl::WHITE].concat()
+    } else {
+        String::new()
+    };
     validate(shader.name, &(users_code + &shader.source()))
 }
 

@@ -34,7 +34,9 @@ pub enum Cause {
     #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
     Image(image::ImageError),
     /// The picture does not have a panorama's shape.
-    #[error("the picture is {width} x {height}; a panorama is twice as wide as it is high")]
+    #[error(
+        "the picture is {width} x {height}; an equirectangular one is twice as wide as it is high"
+    )]
     NotPanorama {
         /// Its width.
         width: u32,
@@ -44,6 +46,36 @@ pub enum Cause {
     /// The picture cannot be a source.
     #[error(transparent)]
     Source(#[from] EnvError),
+    /// It is in none of the formats of a height or colour map.
+    #[error("not a PNG, JPEG or OpenEXR picture")]
+    NotMap,
+    /// The OpenEXR library refused it.
+    #[error("OpenEXR: {0}")]
+    Exr(#[from] exr::error::Error),
+    /// It has several channels, and none with a known name.
+    #[error("its channels are {0:?}; it needs R, G and B, or Y, or only one")]
+    ExrChannels(Vec<String>),
+    /// It stores far more than it shows.
+    #[error("its data window, {stored:?}, is over four times its display window, {shown:?}")]
+    ExrWindows {
+        /// The data window's size.
+        stored: (usize, usize),
+        /// The display window's size.
+        shown: (usize, usize),
+    },
+    /// It cannot be a terrain builder.
+    #[error(transparent)]
+    Terrain(#[from] crate::terrain::TerrainError),
+    /// The folder would get an absurd number of tiles.
+    #[error("depth {depth} needs {files} files; the limit is {most}")]
+    TooManyFiles {
+        /// The depth asked for.
+        depth: u32,
+        /// The count, which may be too large for any integer.
+        files: String,
+        /// The most allowed.
+        most: u32,
+    },
     /// It is not a whole ENVM payload.
     #[error(transparent)]
     Payload(#[from] PayloadError),

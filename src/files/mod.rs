@@ -1,20 +1,27 @@
-//! Images in; payloads and previews out. This is the only module that touches files.
+//! Images and WGSL in; payloads, tiles and previews out. This is the only module that touches files.
 
 mod error;
+mod globe;
+mod maps;
+mod openexr;
 mod output;
 mod picture;
 mod preview;
 mod radiance;
+mod tiles;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 pub use error::{Cause, FileError};
+pub use globe::GlobePreview;
+pub use maps::{read_color_map, read_height_map, read_wgsl};
 pub use output::{Output, check_distinct};
-pub use picture::encode_png;
+pub use picture::{encode_png, from_srgb};
 pub use preview::environment_preview;
 pub use radiance::read_panorama;
+pub use tiles::TileFolder;
 
 use crate::environment::Payload;
 

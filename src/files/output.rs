@@ -19,7 +19,14 @@ pub struct Output {
 impl Output {
     /// Checks that `path` can be written, so that a mistake shows before a long bake. It leaves no file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        naming(path.as_ref(), |path| {
+        let output = Self::unprobed(path.as_ref())?;
+        naming(&output.path, |_| Ok(output.temporary()?))?;
+        Ok(output)
+    }
+
+    /// For one of many files in a folder that is known to take them.
+    pub(super) fn unprobed(path: &Path) -> Result<Self, FileError> {
+        naming(path, |path| {
             let output = Self { path: path.to_owned(), target: resolve(path)? };
             match fs::metadata(&output.target) {
                 Ok(existing) if !existing.is_file() => return Err(Cause::NotRegular),
@@ -27,19 +34,25 @@ impl Output {
                 Ok(_) => drop(fs::OpenOptions::new().write(true).open(&output.target)?),
                 Err(_) => {}
             }
-            output.temporary()?;
             Ok(output)
         })
     }
 
     /// Replaces the file with `bytes`.
     pub fn write(&self, bytes: &[u8]) -> Result<(), FileError> {
+        self.write_with(|file| Ok(file.write_all(bytes)?))
+    }
+
+    pub(super) fn write_with(
+        &self,
+        fill: impl FnOnce(&mut fs::File) -> Result<(), Cause>,
+    ) -> Result<(), FileError> {
         naming(&self.path, |_| {
             let mut file = self.temporary()?;
             if let Ok(existing) = fs::metadata(&self.target) {
                 file.as_file().set_permissions(existing.permissions())?;
             }
-            file.as_file_mut().write_all(bytes)?;
+            fill(file.as_file_mut())?;
             file.persist(&self.target).map_err(|refused| refused.error)?;
             Ok(())
         })

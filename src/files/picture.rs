@@ -1,7 +1,9 @@
-//! Eight-bit pictures for people to look at.
+//! What pictures of every format share.
 
 use glam::Vec3;
 use image::{ImageError, Rgb, RgbImage};
+
+use super::Cause;
 
 /// The bytes of a PNG file.
 pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
@@ -15,4 +17,15 @@ pub(super) fn to_srgb(linear: Vec3) -> Rgb<u8> {
     let encode =
         |c: f32| if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
     Rgb(linear.to_array().map(|c| (encode(c) * 255.0).round() as u8))
+}
+
+/// An sRGB-encoded channel from 0 to 1, made linear.
+pub fn from_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+/// Refuses a picture that does not have the shape of an equirectangular one.
+pub(super) fn check_two_to_one(width: u32, height: u32) -> Result<(), Cause> {
+    // An odd width cannot be halved exactly.
+    if width.abs_diff(2 * height) <= 1 { Ok(()) } else { Err(Cause::NotPanorama { width, height }) }
 }

@@ -6,6 +6,7 @@ use image::ImageDecoder;
 use image::codecs::hdr::{HdrDecoder, HdrMetadata};
 
 use super::error::naming;
+use super::picture::check_two_to_one;
 use super::{Cause, FileError};
 use crate::RunError;
 use crate::environment::HdrImage;
@@ -25,10 +26,7 @@ pub fn read_panorama(path: impl AsRef<Path>) -> Result<HdrImage, FileError> {
         let header = decoder.metadata();
         let (width, height) = (header.width, header.height);
         HdrImage::check_panorama_size(width, height)?;
-        // An odd width cannot be halved exactly.
-        if width.abs_diff(2 * height) > 1 {
-            return Err(Cause::NotPanorama { width, height });
-        }
+        check_two_to_one(width, height)?;
 
         // Zeroed memory is not touched until it is decoded into, so a false header costs nothing.
         let mut pixels: Vec<[f32; 3]> =

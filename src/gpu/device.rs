@@ -56,11 +56,9 @@ impl Gpu {
 
     pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
         // The map is not held while compiling, so that other shaders stay usable meanwhile.
-        let slot = lock(&self.pipelines)
-            .entry(shader.name)
-            .or_default()
-            .clone();
-        slot.get_or_init(|| self.compile(shader.name, &shader.source(), &shader.constants())).clone()
+        let slot = lock(&self.pipelines).entry(shader.name).or_default().clone();
+        slot.get_or_init(|| self.compile(shader.name, &shader.source(), &shader.constants()))
+            .clone()
     }
 
     /// Whether `other` is a clone of this.
@@ -68,7 +66,12 @@ impl Gpu {
         Arc::ptr_eq(&self.pipelines, &other.pipelines)
     }
 
-    pub(crate) fn compile(&self, label: &str, source: &str, constants: &[(&str, f64)]) -> Result<ComputePipeline, GpuError> {
+    pub(crate) fn compile(
+        &self,
+        label: &str,
+        source: &str,
+        constants: &[(&str, f64)],
+    ) -> Result<ComputePipeline, GpuError> {
         self.catching_errors(|| {
             let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(label),
@@ -93,13 +96,27 @@ impl Gpu {
         &self,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
+        match self.first_error(work) {
+            (result, None) => result,
+            (_, Some(wgpu::Error::Validation { .. })) if self.is_lost() => Err(GpuError::Lost("it accepts no work".into()).into()),
+            (_, Some(error)) => Err(GpuError::from(error).into()),
+        }
+    }
+
+    /// A lost device hands out invalid objects in silence, so even the plainest call then fails. Its
+    /// own callback would say so, but belongs to whoever made the device.
+    fn is_lost(&self) -> bool {
+        let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage: wgpu::BufferUsages::COPY_DST, mapped_at_creation: false };
+        self.first_error(|| self.queue.write_buffer(&self.device.create_buffer(&descriptor), 0, &[0; 4])).1.is_some()
+    }
+
+    fn first_error<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = work();
         // Scopes pop innermost first, which puts a refused allocation before the errors it causes.
-        let errors: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.into_iter().next().map_or(result, |error| Err(GpuError::from(error).into()))
+        let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+        (result, errors.reduce(|first, _| first))
     }
 }
 

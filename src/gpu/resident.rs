@@ -21,7 +21,11 @@ impl<T> Default for Resident<T> {
 }
 
 impl<T: Clone> Resident<T> {
-    pub fn get(&self, gpu: &Gpu, make: impl FnOnce(&Gpu) -> Result<T, GpuError>) -> Result<T, GpuError> {
+    pub fn get(
+        &self,
+        gpu: &Gpu,
+        make: impl FnOnce(&Gpu) -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
         match &mut *lock(&self.0) {
             Some((owner, value)) if owner.is(gpu) => Ok(value.clone()),
             slot => Ok(slot.insert((gpu.clone(), make(gpu)?)).1.clone()),
@@ -34,20 +38,37 @@ impl Gpu {
     /// default limits this holds 4 GiB, where a storage binding holds 128 MiB.
     pub(crate) fn table(&self, label: &str, bytes: &[u8]) -> Result<wgpu::TextureView, GpuError> {
         let rows = (bytes.len() / 4).div_ceil(TABLE_EDGE as usize) as u32;
-        let size = wgpu::Extent3d { width: TABLE_EDGE, height: rows.min(TABLE_EDGE), depth_or_array_layers: rows.div_ceil(TABLE_EDGE) };
+        let size = wgpu::Extent3d {
+            width: TABLE_EDGE,
+            height: rows.min(TABLE_EDGE),
+            depth_or_array_layers: rows.div_ceil(TABLE_EDGE),
+        };
         let mut padded = bytes.to_vec();
-        padded.resize(4 * size.width as usize * size.height as usize * size.depth_or_array_layers as usize, 0);
+        padded.resize(
+            4 * size.width as usize * size.height as usize * size.depth_or_array_layers as usize,
+            0,
+        );
         self.catching_errors(|| {
             let descriptor = layered_texture(label, size, wgpu::TextureFormat::R32Uint);
-            let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &padded);
+            let texture = self.device.create_texture_with_data(
+                &self.queue,
+                &descriptor,
+                Default::default(),
+                &padded,
+            );
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
-            Ok(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+            Ok(texture
+                .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
         })
     }
 }
 
 /// A texture that is copied into, and then loaded from as an array.
-pub(crate) fn layered_texture(label: &str, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+pub(crate) fn layered_texture(
+    label: &str,
+    size: wgpu::Extent3d,
+    format: wgpu::TextureFormat,
+) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
         label: Some(label),
         size,

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::gpu::GpuError;
 use crate::sync::lock;
-use crate::{Backend, BackendChoice, Gpu};
+use crate::{Backend, BackendChoice, Gpu, RunError};
 
 pub(super) struct Devices {
     /// `None` for a back end that the caller gave, which cannot be opened again.
@@ -23,10 +23,13 @@ impl Devices {
         Self { choice: None, backend: Mutex::new(Some(backend)), software: Mutex::default() }
     }
 
-    pub fn backend(&self, needs_gpu: bool) -> Result<Backend, GpuError> {
-        let backend = get_or_open(&self.backend, || Backend::open(self.choice.unwrap_or_default()))?;
+    pub fn backend(&self, needs_gpu: bool) -> Result<Backend, RunError> {
+        let backend =
+            get_or_open(&self.backend, || Backend::open(self.choice.unwrap_or_default()))?;
         match backend {
-            Backend::Cpu if needs_gpu && self.choice == Some(BackendChoice::Auto) => get_or_open(&self.software, Gpu::new).map(Backend::Gpu),
+            Backend::Cpu if needs_gpu && self.choice == Some(BackendChoice::Auto) => {
+                get_or_open(&self.software, Gpu::new).map(Backend::Gpu).map_err(RunError::for_wgsl)
+            }
             backend => Ok(backend),
         }
     }
@@ -34,14 +37,18 @@ impl Devices {
     /// Lets go of a lost device. Returns whether another can be opened.
     pub fn forget(&self, lost: &Gpu) -> bool {
         if self.choice.is_some() {
-            lock(&self.backend).take_if(|backend| matches!(backend, Backend::Gpu(gpu) if gpu.is(lost)));
+            lock(&self.backend)
+                .take_if(|backend| matches!(backend, Backend::Gpu(gpu) if gpu.is(lost)));
             lock(&self.software).take_if(|gpu| gpu.is(lost));
         }
         self.choice.is_some()
     }
 }
 
-fn get_or_open<T: Clone>(slot: &Mutex<Option<T>>, open: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
+fn get_or_open<T: Clone>(
+    slot: &Mutex<Option<T>>,
+    open: impl FnOnce() -> Result<T, GpuError>,
+) -> Result<T, GpuError> {
     match &mut *lock(slot) {
         Some(opened) => Ok(opened.clone()),
         empty => Ok(empty.insert(open()?).clone()),

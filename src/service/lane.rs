@@ -32,7 +32,11 @@ impl Lane {
         Self { capacity, state: Mutex::default(), changed: Condvar::new() }
     }
 
-    pub fn push(&self, ticket: Arc<dyn Resolve>, run: impl FnOnce() + Send + 'static) -> Result<(), Busy> {
+    pub fn push(
+        &self,
+        ticket: Arc<dyn Resolve>,
+        run: impl FnOnce() + Send + 'static,
+    ) -> Result<(), Busy> {
         let mut state = lock(&self.state);
         if state.queued.len() >= self.capacity {
             state.queued.retain(|job| !job.ticket.is_resolved());
@@ -49,7 +53,10 @@ impl Lane {
     pub fn work(&self) {
         loop {
             let idle = |state: &mut State| state.queued.is_empty() && !state.is_closed;
-            let mut state = self.changed.wait_while(lock(&self.state), idle).unwrap_or_else(PoisonError::into_inner);
+            let mut state = self
+                .changed
+                .wait_while(lock(&self.state), idle)
+                .unwrap_or_else(PoisonError::into_inner);
             let Some(Queued { ticket, run }) = state.queued.pop_front() else { return };
             state.running.push(ticket.clone());
             drop(state);
@@ -57,7 +64,10 @@ impl Lane {
             if !ticket.is_resolved()
                 && let Err(panic) = catch_unwind(AssertUnwindSafe(run))
             {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
                 ticket.fail(JobError::Panicked(message.unwrap_or_default().to_owned()));
             }
             lock(&self.state).running.retain(|other| !Arc::ptr_eq(other, &ticket));
@@ -67,14 +77,23 @@ impl Lane {
 
     /// Waits until the lane has no work, but no longer than `most`.
     pub fn wait_until_idle(&self, most: Duration) {
-        let busy = |state: &mut State| !state.is_closed && (!state.queued.is_empty() || !state.running.is_empty());
+        let busy = |state: &mut State| {
+            !state.is_closed && (!state.queued.is_empty() || !state.running.is_empty())
+        };
         drop(self.changed.wait_timeout_while(lock(&self.state), most, busy));
     }
 
     /// Resolves every ticket, which also stops the running jobs at their next slice.
     pub fn close(&self) {
-        let State { queued, running, .. } = std::mem::replace(&mut *lock(&self.state), State { is_closed: true, ..State::default() });
+        let State { queued, running, .. } = std::mem::replace(
+            &mut *lock(&self.state),
+            State { is_closed: true, ..State::default() },
+        );
         self.changed.notify_all();
-        queued.into_iter().map(|job| job.ticket).chain(running).for_each(|ticket| ticket.fail(JobError::ShutDown));
+        queued
+            .into_iter()
+            .map(|job| job.ticket)
+            .chain(running)
+            .for_each(|ticket| ticket.fail(JobError::ShutDown));
     }
 }

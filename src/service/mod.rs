@@ -89,26 +89,47 @@ impl Baker {
     }
 
     /// The back end in use. This waits for it to open.
-    pub fn backend(&self) -> Result<Backend, GpuError> {
+    pub fn backend(&self) -> Result<Backend, RunError> {
         self.shared.devices.backend(false)
     }
 
     /// Queues a lighting bake.
-    pub fn bake_environment(&self, source: impl Into<Arc<HdrImage>>, settings: Settings) -> Result<Ticket<Payload>, Busy> {
+    pub fn bake_environment(
+        &self,
+        source: impl Into<Arc<HdrImage>>,
+        settings: Settings,
+    ) -> Result<Ticket<Payload>, Busy> {
         let source = source.into();
-        self.submit(JobKind::Lighting, move |scheduler, watcher| Ok(bake_payload_watched(&source, &settings, scheduler, watcher)?))
+        self.submit(JobKind::Lighting, move |scheduler, watcher| {
+            Ok(bake_payload_watched(&source, &settings, scheduler, watcher)?)
+        })
     }
 
     /// Queues a batch of chunks. Each surface goes from its readback straight into `sink`, and the
     /// ticket gives how many that took. While the sink is full, the job waits and holds its worker.
-    pub fn bake_chunks(&self, builder: &Builder, requests: Vec<Request>, tile_res: u32, sink: impl Submit + 'static) -> Result<Ticket<usize>, Busy> {
+    pub fn bake_chunks(
+        &self,
+        builder: &Builder,
+        requests: Vec<Request>,
+        tile_res: u32,
+        sink: impl Submit + 'static,
+    ) -> Result<Ticket<usize>, Busy> {
         let builder = builder.clone();
-        self.submit(JobKind::of(&builder), move |scheduler, watcher| Ok(bake_into(&builder, &requests, tile_res, &sink, scheduler, watcher)?))
+        self.submit(JobKind::of(&builder), move |scheduler, watcher| {
+            Ok(bake_into(&builder, &requests, tile_res, &sink, scheduler, watcher)?)
+        })
     }
 
     /// Queues normals for surfaces that came without, and delivers them as [`bake_chunks`](Self::bake_chunks) does.
-    pub fn pack_normals(&self, submissions: Vec<Submission>, height_scale: f32, sink: impl Submit + 'static) -> Result<Ticket<usize>, Busy> {
-        self.submit(JobKind::Chunks, move |scheduler, watcher| Ok(pack_into(&submissions, height_scale, &sink, scheduler, watcher)?))
+    pub fn pack_normals(
+        &self,
+        submissions: Vec<Submission>,
+        height_scale: f32,
+        sink: impl Submit + 'static,
+    ) -> Result<Ticket<usize>, Busy> {
+        self.submit(JobKind::Chunks, move |scheduler, watcher| {
+            Ok(pack_into(&submissions, height_scale, &sink, scheduler, watcher)?)
+        })
     }
 
     /// Queues any work on the service's back end, such as a bake with decoding before it. It should
@@ -119,16 +140,26 @@ impl Baker {
         mut work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, JobError> + Send + 'static,
     ) -> Result<Ticket<T>, Busy> {
         let ((ticket, state), shared) = (Ticket::new(), self.shared.clone());
-        self.shared.side(kind).lane.push(state.clone(), move || state.resolve(shared.run(kind, &*state, &mut work)))?;
+        self.shared
+            .side(kind)
+            .lane
+            .push(state.clone(), move || state.resolve(shared.run(kind, &*state, &mut work)))?;
         Ok(ticket)
     }
 
     fn start(devices: Devices) -> Result<Self, RunError> {
-        let side = |capacity| Ok::<_, RunError>(Side { lane: Lane::new(capacity), pool: BakePool::new(0)? });
-        let mut baker = Self { shared: Arc::new(Shared { devices, lighting: side(64)?, chunks: side(256)? }), workers: Vec::new() };
+        let side = |capacity| {
+            Ok::<_, RunError>(Side { lane: Lane::new(capacity), pool: BakePool::new(0)? })
+        };
+        let mut baker = Self {
+            shared: Arc::new(Shared { devices, lighting: side(64)?, chunks: side(256)? }),
+            workers: Vec::new(),
+        };
         for kind in [JobKind::Lighting, JobKind::Chunks, JobKind::Chunks] {
             let shared = baker.shared.clone();
-            let worker = std::thread::Builder::new().name(format!("ovenbird-{kind:?}")).spawn(move || shared.side(kind).lane.work());
+            let worker = std::thread::Builder::new()
+                .name(format!("ovenbird-{kind:?}"))
+                .spawn(move || shared.side(kind).lane.work());
             baker.workers.push(worker.map_err(|error| RunError::NoThread(error.to_string()))?);
         }
         Ok(baker)
@@ -155,7 +186,7 @@ impl Shared {
         };
         let mut may_retry = true;
         loop {
-            let gpu = match self.devices.backend(kind == JobKind::WgslChunks).map_err(RunError::from)? {
+            let gpu = match self.devices.backend(kind == JobKind::WgslChunks)? {
                 Backend::Cpu => return work(&self.side(kind).pool, &watcher),
                 Backend::Gpu(gpu) => gpu,
             };
@@ -173,7 +204,11 @@ impl Drop for Baker {
         self.shared.lighting.lane.close();
         self.shared.chunks.lane.close();
         // A job may hold the last reference to its baker, and cannot wait for itself.
-        for worker in self.workers.drain(..).filter(|worker| worker.thread().id() != std::thread::current().id()) {
+        for worker in self
+            .workers
+            .drain(..)
+            .filter(|worker| worker.thread().id() != std::thread::current().id())
+        {
             // A worker catches its jobs' panics.
             drop(worker.join());
         }

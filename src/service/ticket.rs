@@ -65,7 +65,8 @@ impl<T: Send> Resolve for State<T> {
 impl<T> Ticket<T> {
     pub(super) fn new() -> (Self, Arc<State<T>>) {
         let (sender, receiver) = oneshot::channel();
-        let state = Arc::new(State { sender: Mutex::new(Some(sender)), progress: AtomicU32::new(0) });
+        let state =
+            Arc::new(State { sender: Mutex::new(Some(sender)), progress: AtomicU32::new(0) });
         (Self { state: state.clone(), receiver }, state)
     }
 

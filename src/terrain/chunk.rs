@@ -33,12 +33,14 @@ impl ChunkId {
 
     /// `None` for a face above 19, a depth above [`MAX_DEPTH`](Self::MAX_DEPTH), or path bits beyond the depth.
     pub fn new(face: u8, depth: u8, path: u64) -> Option<Self> {
-        (usize::from(face) < FACES.len() && depth <= Self::MAX_DEPTH && path >> (2 * depth) == 0).then_some(Self { depth, face, path })
+        (usize::from(face) < FACES.len() && depth <= Self::MAX_DEPTH && path >> (2 * depth) == 0)
+            .then_some(Self { depth, face, path })
     }
 
     /// Every chunk of one depth, face by face. Depth 0 gives the twenty roots.
     pub fn all_at(depth: u8) -> impl Iterator<Item = Self> {
-        (0..FACES.len() as u8).flat_map(move |face| (0..).map_while(move |path| Self::new(face, depth, path)))
+        (0..FACES.len() as u8)
+            .flat_map(move |face| (0..).map_while(move |path| Self::new(face, depth, path)))
     }
 
     /// The root that a direction passes through.
@@ -77,7 +79,9 @@ impl ChunkId {
 
     /// The children at corners 0, 1 and 2, then the middle one. `None` at [`MAX_DEPTH`](Self::MAX_DEPTH).
     pub fn children(self) -> Option<[Self; 4]> {
-        (self.depth < Self::MAX_DEPTH).then(|| [0, 1, 2, 3].map(|k| Self { depth: self.depth + 1, path: 4 * self.path + k, ..self }))
+        (self.depth < Self::MAX_DEPTH).then(|| {
+            [0, 1, 2, 3].map(|k| Self { depth: self.depth + 1, path: 4 * self.path + k, ..self })
+        })
     }
 
     /// The corners on the unit sphere.
@@ -90,7 +94,8 @@ impl ChunkId {
         let face = FACES[usize::from(self.face)].map(|vertex| VERTICES[vertex]);
         (0..self.depth).rev().fold(face, |[a, b, c], level| {
             let (ab, bc, ca) = (a.midpoint(b), b.midpoint(c), c.midpoint(a));
-            [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]][(self.path >> (2 * level)) as usize & 3]
+            [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
+                [(self.path >> (2 * level)) as usize & 3]
         })
     }
 }

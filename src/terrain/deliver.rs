@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::{
-    Builder, ChunkId, NormalJob, Submission, Submit, SubmitError, TerrainError, bake_chunks, check_tile_res, handle_encode,
-    pack_normals_batch,
+    Builder, ChunkId, NormalJob, Submission, Submit, SubmitError, TerrainError, bake_chunks,
+    check_tile_res, handle_encode, pack_normals_batch,
 };
 use crate::{RowScheduler, RunError, Watcher};
 
@@ -44,7 +44,8 @@ pub fn bake_into(
     for batch in requests.chunks(batch_len(tile_res)) {
         let corners: Vec<_> = batch.iter().map(|request| request.id.corners()).collect();
         let done = courier.done();
-        let surfaces = bake_chunks(builder, &corners, tile_res, scheduler, &|_| watcher.advanced(done))?;
+        let surfaces =
+            bake_chunks(builder, &corners, tile_res, scheduler, &|_| watcher.advanced(done))?;
         for (request, surface) in batch.iter().zip(surfaces) {
             courier.hand_over(Submission::new(request.handle, surface)?)?;
         }
@@ -65,8 +66,15 @@ pub fn pack_into(
         let tile_res = alike[0].surface.tile_res;
         for batch in alike.chunks(batch_len(tile_res)) {
             let bare = batch.iter().filter(|submission| submission.surface.normals.is_none());
-            let jobs: Vec<_> = bare.map(|s| NormalJob { corners: s.id.corners(), heights: &s.surface.heights, supplied: None }).collect();
-            let mut packed = pack_normals_batch(&jobs, tile_res, height_scale, scheduler)?.into_iter();
+            let jobs: Vec<_> = bare
+                .map(|s| NormalJob {
+                    corners: s.id.corners(),
+                    heights: &s.surface.heights,
+                    supplied: None,
+                })
+                .collect();
+            let mut packed =
+                pack_normals_batch(&jobs, tile_res, height_scale, scheduler)?.into_iter();
             for mut submission in batch.iter().cloned() {
                 submission.surface.normals = submission.surface.normals.or_else(|| packed.next());
                 courier.hand_over(submission)?;
@@ -98,7 +106,11 @@ impl Courier<'_> {
             if self.watcher.advanced(self.done()) == ControlFlow::Break(()) {
                 return Err(RunError::Cancelled.into());
             }
-            match self.sink.submit(submission).map_err(|refusal| (refusal.error, refusal.submission)) {
+            match self
+                .sink
+                .submit(submission)
+                .map_err(|refusal| (refusal.error, refusal.submission))
+            {
                 Ok(()) => self.taken += 1,
                 Err((SubmitError::ForeignTag(_), _)) => {}
                 Err((SubmitError::Full(_), again)) => {

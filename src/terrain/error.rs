@@ -47,9 +47,18 @@ pub enum TerrainError {
     Run(#[from] RunError),
 }
 
-pub(super) fn check_range(name: &'static str, value: impl Into<f64>, least: f64, most: f64) -> Result<(), TerrainError> {
+pub(super) fn check_range(
+    name: &'static str,
+    value: impl Into<f64>,
+    least: f64,
+    most: f64,
+) -> Result<(), TerrainError> {
     let value = value.into();
-    if (least..=most).contains(&value) { Ok(()) } else { Err(TerrainError::Setting { name, value, least, most }) }
+    if (least..=most).contains(&value) {
+        Ok(())
+    } else {
+        Err(TerrainError::Setting { name, value, least, most })
+    }
 }
 
 pub(super) fn check_height_scale(height_scale: f32) -> Result<(), TerrainError> {

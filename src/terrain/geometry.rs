@@ -28,7 +28,11 @@ impl Corners {
     /// Corners of any length, in either winding.
     pub fn new(corners: [DVec3; 3]) -> Result<Self, TerrainError> {
         let unit = Self(corners.map(DVec3::normalize));
-        if unit.volume().abs() > 1e-24 { Ok(unit) } else { Err(TerrainError::Corners(corners.map(Into::into))) }
+        if unit.volume().abs() > 1e-24 {
+            Ok(unit)
+        } else {
+            Err(TerrainError::Corners(corners.map(Into::into)))
+        }
     }
 
     /// The corners on a planet of this radius.
@@ -109,7 +113,8 @@ impl Tile {
         // Beyond the diagonal, u and v are divided by their sum.
         let per_texel = 1.0 / (x + y + 1.0).max(tile_res as f32);
         let (to_1, to_2) = (Vectors::splat(x.simd, self.to_1), Vectors::splat(x.simd, self.to_2));
-        to_1.mul_add((x + 0.5) * per_texel, to_2 * ((y + 0.5) * per_texel)) + Vectors::splat(x.simd, self.corner)
+        to_1.mul_add((x + 0.5) * per_texel, to_2 * ((y + 0.5) * per_texel))
+            + Vectors::splat(x.simd, self.corner)
     }
 
     /// The unit directions of sixteen texels from index `first` on.
@@ -127,7 +132,8 @@ impl Tile {
 /// u + v exceeds 1, both are divided by it.
 pub fn chunk_dirs(corners: &Corners, tile_res: u32) -> Result<Vec<Vec3>, TerrainError> {
     check_tile_res(tile_res)?;
-    let (tile, mut dirs) = (Tile::new(corners, tile_res), vec![Vec3::ZERO; tile_res.pow(2) as usize]);
+    let (tile, mut dirs) =
+        (Tile::new(corners, tile_res), vec![Vec3::ZERO; tile_res.pow(2) as usize]);
     vectorised!(simd => for (block, dirs) in dirs.chunks_mut(LANES).enumerate() {
         let lanes = tile.directions(simd, block * LANES, tile_res);
         dirs.iter_mut().enumerate().for_each(|(lane, dir)| *dir = lanes.lane(lane));

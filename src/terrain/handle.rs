@@ -15,7 +15,9 @@ const TAG_SHIFT: u32 = FACE_SHIFT + 5;
 
 /// Packs a tag, cut to [`TAG_MASK`], and a chunk. `None` for a chunk deeper than [`MAX_HANDLE_DEPTH`].
 pub fn handle_encode(tag: u16, id: ChunkId) -> Option<i64> {
-    let above_path = i64::from(tag & TAG_MASK) << TAG_SHIFT | i64::from(id.face()) << FACE_SHIFT | i64::from(id.depth()) << DEPTH_SHIFT;
+    let above_path = i64::from(tag & TAG_MASK) << TAG_SHIFT
+        | i64::from(id.face()) << FACE_SHIFT
+        | i64::from(id.depth()) << DEPTH_SHIFT;
     (id.depth() <= MAX_HANDLE_DEPTH).then_some(above_path | id.path() as i64)
 }
 
@@ -26,7 +28,11 @@ pub fn handle_decode(handle: i64, tag: u16) -> Option<ChunkId> {
 
 pub(super) fn split_handle(handle: i64) -> Option<(u16, ChunkId)> {
     let field = |shift: u32| (handle >> shift) as u8 & 31;
-    let id = ChunkId::new(field(FACE_SHIFT), field(DEPTH_SHIFT), handle as u64 & ((1 << DEPTH_SHIFT) - 1))?;
+    let id = ChunkId::new(
+        field(FACE_SHIFT),
+        field(DEPTH_SHIFT),
+        handle as u64 & ((1 << DEPTH_SHIFT) - 1),
+    )?;
     let tag = (handle >> TAG_SHIFT) as u16;
     (handle_encode(tag, id) == Some(handle)).then_some((tag, id))
 }

@@ -18,7 +18,9 @@ mod submission;
 mod surface;
 mod tags;
 
-pub use builders::{Builder, ColorMap, HeightMap, NoiseProvider, WgslBuilder, WgslError, bake_chunks};
+pub use builders::{
+    Builder, ColorMap, HeightMap, NoiseProvider, WgslBuilder, WgslError, bake_chunks,
+};
 pub use chunk::ChunkId;
 pub use deliver::{BATCH_TEXELS, Request, bake_into, pack_into};
 pub use error::TerrainError;

@@ -9,12 +9,20 @@ pub struct BakePool(rayon::ThreadPool);
 impl BakePool {
     /// Starts `threads` threads, or with 0, one for each core.
     pub fn new(threads: usize) -> Result<Self, RunError> {
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("ovenbird-{index}"));
+        let builder = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|index| format!("ovenbird-{index}"));
         builder.build().map(Self).map_err(|error| RunError::NoThread(error.to_string()))
     }
 
     /// [`bake_into`] on this pool. It returns when the last surface has been submitted.
-    pub fn bake(&self, builder: &Builder, requests: &[Request], tile_res: u32, sink: &dyn Submit) -> Result<usize, TerrainError> {
+    pub fn bake(
+        &self,
+        builder: &Builder,
+        requests: &[Request],
+        tile_res: u32,
+        sink: &dyn Submit,
+    ) -> Result<usize, TerrainError> {
         bake_into(builder, requests, tile_res, sink, self, &Unwatched)
     }
 }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::submission::{check_length, parse_handle};
 use super::tags::Tag;
-use super::{RawSubmission, Submission, SubmitError, TerrainError, check_tile_res, validate_submission};
+use super::{
+    RawSubmission, Submission, SubmitError, TerrainError, check_tile_res, validate_submission,
+};
 use crate::sync::lock;
 
 /// Takes surfaces from a script, the CPU pool or a GPU readback alike.
@@ -57,7 +59,8 @@ impl SubmitQueue {
     /// Opens a planet's side of the queue, which holds at most `capacity` surfaces, and at least one.
     pub fn open(&self, tile_res: u32, capacity: usize) -> Result<Inbox, TerrainError> {
         check_tile_res(tile_res)?;
-        let tray = Arc::new(Tray { tile_res, capacity: capacity.max(1), contents: Mutex::default() });
+        let tray =
+            Arc::new(Tray { tile_res, capacity: capacity.max(1), contents: Mutex::default() });
         let mut inbox = Inbox { queue: self.clone(), tray, tags: Vec::new() };
         inbox.add_tag()?;
         Ok(inbox)
@@ -83,7 +86,9 @@ impl SubmitQueue {
 
 pub(super) fn same_cause(a: &SubmitError, b: &SubmitError) -> bool {
     match (a, b) {
-        (SubmitError::WrongLength { array: a, .. }, SubmitError::WrongLength { array: b, .. }) => a == b,
+        (SubmitError::WrongLength { array: a, .. }, SubmitError::WrongLength { array: b, .. }) => {
+            a == b
+        }
         _ => std::mem::discriminant(a) == std::mem::discriminant(b),
     }
 }
@@ -91,13 +96,17 @@ pub(super) fn same_cause(a: &SubmitError, b: &SubmitError) -> bool {
 impl Submit for SubmitQueue {
     /// The last surface for a handle replaces any that is still queued, even when the queue is full.
     fn submit(&self, mut submission: Submission) -> Result<(), Box<Refusal>> {
-        let fitting = |tray: Arc<Tray>| check_length("heights", submission.surface.heights.len(), tray.tile_res).map(|()| tray);
+        let fitting = |tray: Arc<Tray>| {
+            check_length("heights", submission.surface.heights.len(), tray.tile_res).map(|()| tray)
+        };
         let tray = match self.route(submission.tag).and_then(fitting) {
             Ok(tray) => tray,
             Err(error) => return Err(Refusal { error, submission }.into()),
         };
         let mut contents = lock(&tray.contents);
-        if contents.waiting.len() >= tray.capacity && !contents.waiting.contains_key(&submission.handle) {
+        if contents.waiting.len() >= tray.capacity
+            && !contents.waiting.contains_key(&submission.handle)
+        {
             return Err(Refusal { error: SubmitError::Full(tray.capacity), submission }.into());
         }
         contents.arrivals += 1;
@@ -144,7 +153,8 @@ impl Inbox {
     /// Takes what is queued, oldest first: the last surface of each handle. No texel is copied.
     pub fn drain(&self) -> Vec<Submission> {
         let waiting = std::mem::take(&mut lock(&self.tray.contents).waiting);
-        let mut drained: Vec<_> = waiting.into_values().filter(|s| self.tags.iter().any(|tag| tag.0 == s.tag)).collect();
+        let mut drained: Vec<_> =
+            waiting.into_values().filter(|s| self.tags.iter().any(|tag| tag.0 == s.tag)).collect();
         drained.sort_by_key(|submission| submission.arrival);
         drained
     }

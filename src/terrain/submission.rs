@@ -67,7 +67,10 @@ impl Submission {
     /// Addresses a baked surface.
     pub fn new(handle: i64, surface: Surface) -> Result<Self, SubmitError> {
         let (tag, id) = parse_handle(handle)?;
-        let height_range = surface.heights.iter().fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
+        let height_range = surface
+            .heights
+            .iter()
+            .fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
         Ok(Self { handle, tag, id, surface, height_range, arrival: None })
     }
 
@@ -95,19 +98,29 @@ pub fn validate_submission(raw: &RawSubmission, tile_res: u32) -> Result<Submiss
     }
     check_length("heights", raw.heights.len(), tile_res)?;
     check_length("colors", raw.colors.len(), tile_res)?;
-    let normals = (!raw.normals.is_empty()).then(|| pack(&raw.normals, &id.corners(), tile_res)).transpose()?;
+    let normals = (!raw.normals.is_empty())
+        .then(|| pack(&raw.normals, &id.corners(), tile_res))
+        .transpose()?;
     // The cast saturates, and takes NaN to 0.
     let byte = |channel: f32| (channel * 255.0 + 0.5) as u8;
     let surface = Surface {
         tile_res,
-        heights: raw.heights.iter().map(|&height| if height.is_finite() { height } else { 0.0 }).collect(),
+        heights: raw
+            .heights
+            .iter()
+            .map(|&height| if height.is_finite() { height } else { 0.0 })
+            .collect(),
         colors: raw.colors.iter().map(|&[r, g, b, _]| [byte(r), byte(g), byte(b), 255]).collect(),
         normals,
     };
     Submission::new(raw.handle, surface)
 }
 
-fn pack(normals: &[Vec3], corners: &Corners, tile_res: u32) -> Result<Vec<super::Rgba8>, SubmitError> {
+fn pack(
+    normals: &[Vec3],
+    corners: &Corners,
+    tile_res: u32,
+) -> Result<Vec<super::Rgba8>, SubmitError> {
     check_length("normals", normals.len(), tile_res)?;
     let mut packed = vec![[0; 4]; normals.len()];
     pack_supplied(&Tile::new(corners, tile_res), tile_res, normals, &mut packed);
@@ -118,7 +131,11 @@ pub(super) fn parse_handle(handle: i64) -> Result<(u16, ChunkId), SubmitError> {
     split_handle(handle).ok_or(SubmitError::BadHandle(handle))
 }
 
-pub(super) fn check_length(array: &'static str, got: usize, tile_res: u32) -> Result<(), SubmitError> {
+pub(super) fn check_length(
+    array: &'static str,
+    got: usize,
+    tile_res: u32,
+) -> Result<(), SubmitError> {
     let expected = (tile_res as usize).pow(2);
     if got == expected { Ok(()) } else { Err(SubmitError::WrongLength { array, got, expected }) }
 }

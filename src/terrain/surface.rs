@@ -59,7 +59,11 @@ impl Surface {
         if across + down <= 1.0 || x + y == n - 2 {
             [(first, 1.0 - across - down), (first + 1, across), (first + n, down)]
         } else {
-            [(first + n + 1, across + down - 1.0), (first + 1, 1.0 - down), (first + n, 1.0 - across)]
+            [
+                (first + n + 1, across + down - 1.0),
+                (first + 1, 1.0 - down),
+                (first + n, 1.0 - across),
+            ]
         }
     }
 }
@@ -72,7 +76,8 @@ pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
 /// The twin of `pack_color` in `chunk.wgsl`. The channels must not be NaN.
 #[inline(always)]
 pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {
-    let byte = |channel: Floats<S>| channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<Ints<S>>();
+    let byte =
+        |channel: Floats<S>| channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<Ints<S>>();
     byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24
 }
 
@@ -81,7 +86,11 @@ pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {
 pub(super) fn pack_normal<S: Simd>(normal: Vectors<S>, radial: Vectors<S>) -> Ints<S> {
     let squared = normal.dot(normal);
     let usable = squared.is_normal();
-    let chosen = Vectors::new(usable.select(normal.x, radial.x), usable.select(normal.y, radial.y), usable.select(normal.z, radial.z));
+    let chosen = Vectors::new(
+        usable.select(normal.x, radial.x),
+        usable.select(normal.y, radial.y),
+        usable.select(normal.z, radial.z),
+    );
     let half_scale = 0.5 / usable.select(squared, radial.dot(radial)).sqrt();
     pack_color(chosen.mul_add(half_scale, Vectors::splat(squared.simd, Vec3::splat(0.5))))
 }

@@ -7,7 +7,8 @@ use super::TAG_MASK;
 use crate::sync::lock;
 
 /// A returned tag waits behind all the others, so that late answers under it have long died out.
-static FREE: LazyLock<Mutex<VecDeque<u16>>> = LazyLock::new(|| Mutex::new((0..=TAG_MASK).collect()));
+static FREE: LazyLock<Mutex<VecDeque<u16>>> =
+    LazyLock::new(|| Mutex::new((0..=TAG_MASK).collect()));
 
 #[derive(Debug)]
 pub(super) struct Tag(pub u16);

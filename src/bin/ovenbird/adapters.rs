@@ -1,5 +1,5 @@
 use ovenbird::gpu::Adapter;
-use ovenbird::{Backend, BackendChoice, Gpu};
+use ovenbird::{Backend, BackendChoice, Gpu, RunError};
 
 use crate::{Outcome, terminal};
 
@@ -14,8 +14,11 @@ pub struct BackendArgs {
 }
 
 impl BackendArgs {
-    pub fn open(&self) -> Outcome<Backend> {
+    /// Where the work has no CPU form, `auto` takes a software adapter too.
+    pub fn open(&self, needs_gpu: bool) -> Outcome<Backend> {
         match (&self.adapter, self.backend) {
+            (None, BackendChoice::Cpu) if needs_gpu => Err(RunError::NeedsGpu.into()),
+            (None, _) if needs_gpu => Ok(Backend::Gpu(Gpu::new().map_err(RunError::for_wgsl)?)),
             (None, choice) => Ok(Backend::open(choice)?),
             (Some(_), BackendChoice::Cpu) => {
                 Err("--adapter picks a GPU, so it cannot go with --backend cpu".into())

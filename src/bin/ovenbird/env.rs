@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Outcome {
     check_distinct(&[&args.source], &[&output].into_iter().chain(&preview).collect::<Vec<_>>())?;
 
     // Loading a driver takes about as long as decoding.
-    let (backend, image) = rayon::join(|| args.backend.open(), || source::load(&args.source));
+    let (backend, image) = rayon::join(|| args.backend.open(false), || source::load(&args.source));
     let (image, backend) = (image?, backend?);
     let payload = terminal::with_progress("Baking", |watcher| {
         bake_payload_watched(&image, &settings, backend.scheduler(), watcher)

@@ -5,6 +5,7 @@ mod env;
 mod inspect;
 mod source;
 mod terminal;
+mod terrain;
 mod verify;
 
 use std::process::ExitCode;
@@ -13,12 +14,14 @@ use clap::Parser;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Bakes image-based lighting, on the GPU or the CPU
+/// Bakes image-based lighting and planet terrain, on the GPU or the CPU
 #[derive(Parser)]
 #[command(version)]
 enum Command {
     /// Bake a panorama into an irradiance cube and a GGX mip chain
     Env(env::Args),
+    /// Bake a planet into tiles of heights, normals and colours
+    Terrain(terrain::Args),
     /// Measure a bake against a float64 sum over its source, and fail above a threshold
     Verify(verify::Args),
     /// Describe an ENVM file
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     }
     let outcome = match Command::parse() {
         Command::Env(args) => env::run(args),
+        Command::Terrain(args) => terrain::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Adapters => adapters::list(),

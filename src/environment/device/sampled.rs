@@ -30,7 +30,11 @@ pub(super) struct DeviceLookup(Texture);
 impl DeviceLookup {
     pub fn new(job: &Job<'_>, size: u32) -> Self {
         let size = Extent3d { width: size, height: size, depth_or_array_layers: 6 };
-        Self(job.device().create_texture(&layered_texture("mip 0", size, wgpu::TextureFormat::Rgba32Float)))
+        Self(job.device().create_texture(&layered_texture(
+            "mip 0",
+            size,
+            wgpu::TextureFormat::Rgba32Float,
+        )))
     }
 
     pub fn store(&self, job: &mut Job<'_>, piece: &Piece) {

@@ -18,7 +18,8 @@ pub(super) trait Heights {
         let east = Vectors::new(z, Floats::splat(simd, 0.0), -x + 1e-15).normalize();
         let mut gradient = Vectors::splat(simd, glam::Vec3::ZERO);
         for tangent in [east, direction.cross(east)] {
-            let rise = self.height(tangent.mul_add(step, direction).normalize()) - self.height(tangent.mul_add(-step, direction).normalize());
+            let rise = self.height(tangent.mul_add(step, direction).normalize())
+                - self.height(tangent.mul_add(-step, direction).normalize());
             gradient = tangent.mul_add(rise * (0.5 / step), gradient);
         }
         gradient

@@ -46,7 +46,10 @@ impl<T: Copy> Map<T> {
         let size = self.size.as_vec2();
         let column = angle_of(z, x).mul_add(-size.x / TAU, size.x / 2.0 - 0.5);
         let row = angle_of(x.mul_add(x, z * z).sqrt(), y).mul_add(size.y / PI, -0.5);
-        ([column.floor().to_int(), row.floor().to_int()], [column - column.floor(), row - row.floor()])
+        (
+            [column.floor().to_int(), row.floor().to_int()],
+            [column - column.floor(), row - row.floor()],
+        )
     }
 
     /// The index of a pixel up to two outside the map. Past a pole lies the other side of the globe.
@@ -55,7 +58,9 @@ impl<T: Copy> Map<T> {
         let [width, height] = self.size.as_ivec2().to_array();
         let folded = row.max(-1 - row).min(2 * height - 1 - row);
         let column = folded.simd_eq(row).select(column, column + width / 2);
-        let column = column.simd_lt(0).select(column + width, column.simd_ge(width).select(column - width, column));
+        let column = column
+            .simd_lt(0)
+            .select(column + width, column.simd_ge(width).select(column - width, column));
         folded * width + column
     }
 }
@@ -104,7 +109,12 @@ impl HeightMap {
     pub fn new(width: u32, height: u32, mut heights: Vec<f32>) -> Result<Self, TerrainError> {
         heights.iter_mut().filter(|height| !height.is_finite()).for_each(|height| *height = 0.0);
         let white = ColorMap::new(4, 2, vec![[255; 4]; 8])?;
-        Ok(Self { heights: Map::new(width, height, heights)?, colors: white, height_scale: 1.0, on_device: Resident::default() })
+        Ok(Self {
+            heights: Map::new(width, height, heights)?,
+            colors: white,
+            height_scale: 1.0,
+            on_device: Resident::default(),
+        })
     }
 
     /// The same for heights from 0 to 1, with [`NORMALISED_SCALE`](Self::NORMALISED_SCALE).
@@ -135,7 +145,10 @@ impl HeightMap {
     pub(super) fn program(&self, job: &Job<'_>) -> Result<Program, RunError> {
         let (heights, colors) = (&self.heights, &self.colors.0);
         let textures = self.on_device.get(job.gpu(), |gpu| {
-            Ok([gpu.table("height map", bytemuck::cast_slice(&heights.pixels))?, gpu.table("colour map", colors.pixels.as_flattened())?])
+            Ok([
+                gpu.table("height map", bytemuck::cast_slice(&heights.pixels))?,
+                gpu.table("colour map", colors.pixels.as_flattened())?,
+            ])
         })?;
         let maps = Maps {
             atan_series: ATAN_SERIES,
@@ -144,7 +157,11 @@ impl HeightMap {
             least_step: self.least_step(),
             ..bytemuck::Zeroable::zeroed()
         };
-        Ok(Program { pipeline: job.gpu().pipeline(&HEIGHT_MAP)?, buffers: vec![job.upload("maps", &[maps])], textures: textures.into() })
+        Ok(Program {
+            pipeline: job.gpu().pipeline(&HEIGHT_MAP)?,
+            buffers: vec![job.upload("maps", &[maps])],
+            textures: textures.into(),
+        })
     }
 
     #[inline(always)]
@@ -155,8 +172,14 @@ impl HeightMap {
         for (j, row_weight) in [(0, 1.0 - down), (1, down)] {
             for (i, weight) in [(0, 1.0 - across), (1, across)] {
                 let index = map.index(column + i, row + j);
-                let bits = Ints::from_fn(simd, |lane| i32::from_le_bytes(map.pixels[index[lane] as usize]));
-                let pixel = Vectors::new((bits & 255).to_float(), (bits >> 8 & 255).to_float(), (bits >> 16 & 255).to_float());
+                let bits = Ints::from_fn(simd, |lane| {
+                    i32::from_le_bytes(map.pixels[index[lane] as usize])
+                });
+                let pixel = Vectors::new(
+                    (bits & 255).to_float(),
+                    (bits >> 8 & 255).to_float(),
+                    (bits >> 16 & 255).to_float(),
+                );
                 color = pixel.mul_add(weight * row_weight * (1.0 / 255.0), color);
             }
         }
@@ -167,7 +190,12 @@ impl HeightMap {
 #[inline(always)]
 fn catmull_rom<S: Simd>(t: Floats<S>) -> [Floats<S>; 4] {
     let (s, ts) = (1.0 - t, t * (1.0 - t));
-    [ts * s * -0.5, ts.mul_add(t.mul_add(-1.5, 1.0), s), ts.mul_add(s.mul_add(-1.5, 1.0), t), ts * t * -0.5]
+    [
+        ts * s * -0.5,
+        ts.mul_add(t.mul_add(-1.5, 1.0), s),
+        ts.mul_add(s.mul_add(-1.5, 1.0), t),
+        ts * t * -0.5,
+    ]
 }
 
 impl Heights for HeightMap {
@@ -179,7 +207,8 @@ impl Heights for HeightMap {
         for (j, row_weight) in (-1..).zip(catmull_rom(down)) {
             for (i, weight) in (-1..).zip(catmull_rom(across)) {
                 let index = map.index(column + i, row + j);
-                height = Floats::from_fn(simd, |lane| map.pixels[index[lane] as usize]).mul_add(weight * row_weight, height);
+                height = Floats::from_fn(simd, |lane| map.pixels[index[lane] as usize])
+                    .mul_add(weight * row_weight, height);
             }
         }
         height

@@ -68,11 +68,22 @@ impl Surfaces<'_> {
     }
 
     fn bake_rows(&mut self, terrain: &impl Terrain, rows: &Rows<'_>) -> Result<(), RunError> {
-        let (tile_res, height_scale, texel_cost) = (self.tile_res, self.builder.height_scale, self.texel_cost());
+        let (tile_res, height_scale, texel_cost) =
+            (self.tile_res, self.builder.height_scale, self.texel_cost());
         let work = self.tiles.iter().zip(self.surfaces.iter_mut()).flat_map(|(tile, surface)| {
             let normals = surface.normals.get_or_insert_default().chunks_mut(ROW_TEXELS);
-            let parts = surface.heights.chunks_mut(ROW_TEXELS).zip(surface.colors.chunks_mut(ROW_TEXELS)).zip(normals);
-            parts.enumerate().map(move |(index, ((heights, colors), normals))| Row { tile, first: index * ROW_TEXELS, heights, colors, normals })
+            let parts = surface
+                .heights
+                .chunks_mut(ROW_TEXELS)
+                .zip(surface.colors.chunks_mut(ROW_TEXELS))
+                .zip(normals);
+            parts.enumerate().map(move |(index, ((heights, colors), normals))| Row {
+                tile,
+                first: index * ROW_TEXELS,
+                heights,
+                colors,
+                normals,
+            })
         });
         rows.bake(work, |mut row| {
             vectorised!(simd => surface(simd, terrain, tile_res, height_scale, &mut row));
@@ -82,13 +93,20 @@ impl Surfaces<'_> {
 }
 
 #[inline(always)]
-fn surface<S: Simd>(simd: S, terrain: &impl Terrain, tile_res: u32, height_scale: f32, row: &mut Row<'_>) {
+fn surface<S: Simd>(
+    simd: S,
+    terrain: &impl Terrain,
+    tile_res: u32,
+    height_scale: f32,
+    row: &mut Row<'_>,
+) {
     for at in (0..row.heights.len()).step_by(LANES) {
         let direction = row.tile.directions(simd, row.first + at, tile_res);
         let Ground { height, gradient, color } = terrain.ground(direction, row.tile.texel_angle);
         let height = height.is_finite().select(height, Floats::splat(simd, 0.0));
         // The ground is ρ d with ρ = 1 + h s, so its normal is along ρ d - s ∇h, less the gradient's radial part.
-        let outwards = height.mul_add(height_scale, 1.0).abs() + gradient.dot(direction) * height_scale;
+        let outwards =
+            height.mul_add(height_scale, 1.0).abs() + gradient.dot(direction) * height_scale;
         let normal = gradient.mul_add(-height_scale, direction * outwards);
         store(height.to_array(), &mut row.heights[at..]);
         store(pack_color(color).to_array(), &mut row.colors[at..]);
@@ -115,25 +133,41 @@ impl Kernel for Surfaces<'_> {
             Kind::HeightMap(map) => map.program(job)?,
             Kind::Wgsl(wgsl) => wgsl.program(job)?,
         };
-        let (tile_res, height_scale, texel_cost) = (self.tile_res, self.builder.height_scale, self.texel_cost());
+        let (tile_res, height_scale, texel_cost) =
+            (self.tile_res, self.builder.height_scale, self.texel_cost());
         let slice_texels = (job.gpu().slice_cost() / texel_cost) as usize;
         let group = (Job::BAND_BYTES / Surface::bytes_at(tile_res)).max(1);
         for (tiles, surfaces) in self.tiles.chunks(group).zip(self.surfaces.chunks_mut(group)) {
             let texels = tiles.len() * tile_res.pow(2) as usize;
-            let (tiles, output) = (job.upload("tiles", tiles), job.storage::<[u32; 3]>("surfaces", texels));
+            let (tiles, output) =
+                (job.upload("tiles", tiles), job.storage::<[u32; 3]>("surfaces", texels));
             for first in (0..texels).step_by(slice_texels) {
                 if first > 0 {
                     job.spent(slice_texels as Cost * texel_cost)?;
                 }
                 let count = slice_texels.min(texels - first);
-                let params = SurfaceParams { tile_res, first: first as u32, count: count as u32, height_scale };
-                let buffers = [&tiles, &output].into_iter().chain(&program.buffers).map(wgpu::Buffer::as_entire_binding);
-                let resources = buffers.chain(program.textures.iter().map(BindingResource::TextureView));
+                let params = SurfaceParams {
+                    tile_res,
+                    first: first as u32,
+                    count: count as u32,
+                    height_scale,
+                };
+                let buffers = [&tiles, &output]
+                    .into_iter()
+                    .chain(&program.buffers)
+                    .map(wgpu::Buffer::as_entire_binding);
+                let resources =
+                    buffers.chain(program.textures.iter().map(BindingResource::TextureView));
                 job.dispatch_pipeline("surface", &program.pipeline, &params, resources, count);
             }
-            let arrays = surfaces.iter_mut().flat_map(|Surface { heights, colors, normals, .. }| {
-                [bytemuck::cast_slice_mut(heights), colors.as_flattened_mut(), normals.get_or_insert_default().as_flattened_mut()]
-            });
+            let arrays =
+                surfaces.iter_mut().flat_map(|Surface { heights, colors, normals, .. }| {
+                    [
+                        bytemuck::cast_slice_mut(heights),
+                        colors.as_flattened_mut(),
+                        normals.get_or_insert_default().as_flattened_mut(),
+                    ]
+                });
             // The last dispatch shares its slice with the readback.
             job.read_back(&output, arrays.collect());
             job.spent(((texels - 1) % slice_texels + 1) as Cost * texel_cost)?;

@@ -89,9 +89,17 @@ pub fn bake_chunks(
     check_tile_res(tile_res)?;
     builder.check()?;
     let area = tile_res.pow(2) as usize;
-    let blank = |_| Surface { tile_res, heights: vec![0.0; area], colors: vec![[0; 4]; area], normals: Some(vec![[0; 4]; area]) };
+    let blank = |_| Surface {
+        tile_res,
+        heights: vec![0.0; area],
+        colors: vec![[0; 4]; area],
+        normals: Some(vec![[0; 4]; area]),
+    };
     let mut surfaces: Vec<_> = chunks.iter().map(blank).collect();
     let tiles = chunks.iter().map(|corners| Tile::new(corners, tile_res)).collect();
-    scheduler.run(&mut kernel::Surfaces { builder, tiles, tile_res, surfaces: &mut surfaces }, watcher)?;
+    scheduler.run(
+        &mut kernel::Surfaces { builder, tiles, tile_res, surfaces: &mut surfaces },
+        watcher,
+    )?;
     Ok(surfaces)
 }

@@ -127,7 +127,9 @@ impl NoiseProvider {
     pub(super) fn recipe(&self) -> Recipe {
         let octave = |index: u32| {
             let (seed, level) = (hash(hash(self.seed).wrapping_add(index)), index as i32);
-            let from = |first: i32, weight: f32, gain: f32| if level >= first { weight * gain.powi(level - first) } else { 0.0 };
+            let from = |first: i32, weight: f32, gain: f32| {
+                if level >= first { weight * gain.powi(level - first) } else { 0.0 }
+            };
             Octave {
                 shift: Vec3::from([0, 8, 16].map(|bits| (seed >> bits & 255) as f32 / 64.0)),
                 frequency: self.frequency * 2.03f32.powi(level),
@@ -137,14 +139,26 @@ impl NoiseProvider {
                 seed,
             }
         };
-        let shaping = Shaping { sea_level: self.sea_level, shore: 0.05, foothills: 0.65, plateau: 0.2, crest: 0.004, lapse: 0.95, polar_roughness: 0.1 };
+        let shaping = Shaping {
+            sea_level: self.sea_level,
+            shore: 0.05,
+            foothills: 0.65,
+            plateau: 0.2,
+            crest: 0.004,
+            lapse: 0.95,
+            polar_roughness: 0.1,
+        };
         Recipe { shaping, octaves: (0..self.octaves).map(octave).collect() }
     }
 }
 
 impl Recipe {
     pub fn program(&self, job: &Job<'_>) -> Result<Program, RunError> {
-        let buffers = vec![job.upload("shaping", &[self.shaping]), job.upload("octaves", &self.octaves), job.upload("coats", &COATS)];
+        let buffers = vec![
+            job.upload("shaping", &[self.shaping]),
+            job.upload("octaves", &self.octaves),
+            job.upload("coats", &COATS),
+        ];
         Ok(Program { pipeline: job.gpu().pipeline(&NOISE)?, buffers, textures: Vec::new() })
     }
 }
@@ -162,7 +176,10 @@ impl Terrain for Recipe {
         let (mut continent, mut ridges, mut dryness) = (zero - shaping.sea_level, zero, zero);
         let (mut continent_gradient, mut ridge_gradient) = (zeros, zeros);
         for octave in &self.octaves {
-            let (value, gradient) = simplex(direction.mul_add(octave.frequency, Vectors::splat(simd, octave.shift)), octave.seed);
+            let (value, gradient) = simplex(
+                direction.mul_add(octave.frequency, Vectors::splat(simd, octave.shift)),
+                octave.seed,
+            );
             // An octave fades out between eight texels a cell and two.
             let resolved = ((0.5 - octave.frequency * texel_angle) / 0.375).clamp(0.0, 1.0);
             let fold = value.mul_add(value, shaping.crest).sqrt();
@@ -171,7 +188,10 @@ impl Terrain for Recipe {
             dryness = value.mul_add(octave.moisture * resolved, dryness);
             let steepness = octave.frequency * resolved;
             continent_gradient = gradient.mul_add(octave.continent * steepness, continent_gradient);
-            ridge_gradient = gradient.mul_add((fold - 1.0) * value / fold * (2.0 * octave.ridge * steepness), ridge_gradient);
+            ridge_gradient = gradient.mul_add(
+                (fold - 1.0) * value / fold * (2.0 * octave.ridge * steepness),
+                ridge_gradient,
+            );
         }
 
         // Both ramps leave the sea with a slope of 0.
@@ -180,14 +200,21 @@ impl Terrain for Recipe {
         let rise = ramp(inland, 0.0, shaping.foothills);
         let mask = rise * rise * rise.mul_add(-2.0, 3.0);
         let height = (inland * shore).mul_add(shaping.plateau, mask * ridges);
-        let steepness = shore * (2.0 - shore) * shaping.plateau + rise * (1.0 - rise) * ridges * (6.0 / shaping.foothills);
+        let steepness = shore * (2.0 - shore) * shaping.plateau
+            + rise * (1.0 - rise) * ridges * (6.0 / shaping.foothills);
         let gradient = continent_gradient.mul_add(steepness, ridge_gradient * mask);
 
         let polar = direction.y * direction.y;
-        let fields = [continent, height, dryness + 0.15 - polar, polar + height * shaping.lapse + dryness * shaping.polar_roughness];
+        let fields = [
+            continent,
+            height,
+            dryness + 0.15 - polar,
+            polar + height * shaping.lapse + dryness * shaping.polar_roughness,
+        ];
         let (mut color, land) = (zeros, ramp(continent, 0.0, 1e-3));
         for coat in &COATS {
-            let cover = ramp(fields[coat.field as usize], coat.start, coat.end) * (land - 1.0).mul_add(coat.land_only, 1.0);
+            let cover = ramp(fields[coat.field as usize], coat.start, coat.end)
+                * (land - 1.0).mul_add(coat.land_only, 1.0);
             color = (Vectors::splat(simd, coat.color) - color).mul_add(cover, color);
         }
         Ground { height, gradient, color }

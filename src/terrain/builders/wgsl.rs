@@ -10,8 +10,7 @@ use crate::RunError;
 use crate::gpu::{Job, Resident, Shader, shader};
 
 /// The kernel around a user's `height` and `color`.
-pub(crate) const USER_TERRAIN: Shader =
-    shader!("user_terrain", uses ["chunk", "surface", "differences"], overrides [&[("LEAST_STEP", LEAST_STEP as f64)]]);
+pub(crate) const USER_TERRAIN: Shader = shader!("user_terrain", uses ["chunk", "surface", "differences"], overrides [&[("LEAST_STEP", LEAST_STEP as f64)]]);
 
 pub(crate) const FLAT: &str = "fn height(dir: vec3f) -> f32 { return 0.0; }\n";
 pub(crate) const WHITE: &str = "fn color(dir: vec3f, height: f32) -> vec3f { return vec3(1.0); }\n";
@@ -28,13 +27,21 @@ static KERNEL: LazyLock<String> = LazyLock::new(|| {
         .chain(module.constants.iter().map(|(_, constant)| &constant.name))
         .chain(module.overrides.iter().map(|(_, constant)| &constant.name))
         .chain(module.global_variables.iter().map(|(_, global)| &global.name));
-    let mut own: HashSet<&str> = names.flatten().chain(module.entry_points.iter().map(|entry| &entry.name)).map(String::as_str).collect();
+    let mut own: HashSet<&str> = names
+        .flatten()
+        .chain(module.entry_points.iter().map(|entry| &entry.name))
+        .map(String::as_str)
+        .collect();
     own.retain(|name| !["height", "color"].contains(name));
     own.insert("WORKGROUP_SIZE");
 
     let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
     let words = source.split_inclusive(is_separator);
-    words.flat_map(|word| [if own.contains(word.trim_end_matches(is_separator)) { PREFIX } else { "" }, word]).collect()
+    words
+        .flat_map(|word| {
+            [if own.contains(word.trim_end_matches(is_separator)) { PREFIX } else { "" }, word]
+        })
+        .collect()
 });
 
 /// A `height` function in WGSL, with an optional `color` and named parameters. It runs only on a GPU.
@@ -66,42 +73,66 @@ impl WgslBuilder {
         let color = if check_interface(code, &module)? { "" } else { WHITE };
         let source = format!("{code}\n{color}{}", *KERNEL);
         parse(&source).map_err(|clash| {
-            WgslError::new(format!("a name starts with `{PREFIX}` or hides one of WGSL's own, so rename it: {}", clash.message))
+            WgslError::new(format!(
+                "a name starts with `{PREFIX}` or hides one of WGSL's own, so rename it: {}",
+                clash.message
+            ))
         })?;
         Ok(Self { source, parameters: parameters(code, &module)?, pipeline: Resident::default() })
     }
 
     /// The parameters in the order declared, each with its value or else its default.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, Option<f32>)> {
-        self.parameters.iter().map(|parameter| (&*parameter.name, parameter.value.or(parameter.default)))
+        self.parameters
+            .iter()
+            .map(|parameter| (&*parameter.name, parameter.value.or(parameter.default)))
     }
 
     /// Sets a parameter that the code declares as `override name: f32`.
     pub fn with_parameter(mut self, name: &str, value: f32) -> Result<Self, WgslError> {
-        let Some(index) = self.parameters.iter().position(|parameter| parameter.name == name) else {
+        let Some(index) = self.parameters.iter().position(|parameter| parameter.name == name)
+        else {
             let declared: Vec<_> = self.parameters().map(|(name, _)| name).collect();
-            return Err(WgslError::new(format!("there is no parameter {name:?}; the code declares {declared:?}")));
+            return Err(WgslError::new(format!(
+                "there is no parameter {name:?}; the code declares {declared:?}"
+            )));
         };
         if !value.is_finite() {
-            return Err(WgslError::new(format!("the parameter `{name}` is {value}; it must be finite")));
+            return Err(WgslError::new(format!(
+                "the parameter `{name}` is {value}; it must be finite"
+            )));
         }
         self.parameters[index].value = Some(value);
         Ok(Self { pipeline: Resident::default(), ..self })
     }
 
     pub(super) fn check(&self) -> Result<(), WgslError> {
-        match self.parameters.iter().find(|parameter| !parameter.has_default && parameter.value.is_none()) {
-            Some(unset) => Err(WgslError::new(format!("the parameter `{}` has no default and was given no value", unset.name))),
+        match self
+            .parameters
+            .iter()
+            .find(|parameter| !parameter.has_default && parameter.value.is_none())
+        {
+            Some(unset) => Err(WgslError::new(format!(
+                "the parameter `{}` has no default and was given no value",
+                unset.name
+            ))),
             None => Ok(()),
         }
     }
 
     pub(super) fn program(&self, job: &Job<'_>) -> Result<Program, RunError> {
         let pipeline = self.pipeline.get(job.gpu(), |gpu| {
-            let own = USER_TERRAIN.constants().into_iter().map(|(name, value)| (format!("{PREFIX}{name}"), value));
-            let set = self.parameters.iter().filter_map(|parameter| Some((parameter.key.clone(), parameter.value?.into())));
+            let own = USER_TERRAIN
+                .constants()
+                .into_iter()
+                .map(|(name, value)| (format!("{PREFIX}{name}"), value));
+            let set = self
+                .parameters
+                .iter()
+                .filter_map(|parameter| Some((parameter.key.clone(), parameter.value?.into())));
             let constants: Vec<_> = own.chain(set).collect();
-            let constants: Vec<_> = constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+            let constants: Vec<_> =
+                constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
             gpu.compile(USER_TERRAIN.name, &self.source, &constants)
         })?;
         Ok(Program { pipeline, buffers: Vec::new(), textures: Vec::new() })

@@ -20,14 +20,25 @@ use crate::terrain::surface::{pack_normal, store};
 /// ρ is kept above this, so that ground sunk past the centre still faces outwards.
 pub(super) const LEAST_RADIUS: f32 = 1e-6;
 
-pub(in crate::terrain) fn pack_supplied(tile: &Tile, tile_res: u32, supplied: &[Vec3], packed: &mut [Rgba8]) {
+pub(in crate::terrain) fn pack_supplied(
+    tile: &Tile,
+    tile_res: u32,
+    supplied: &[Vec3],
+    packed: &mut [Rgba8],
+) {
     vectorised!(simd => for (block, (normals, packed)) in supplied.chunks(LANES).zip(packed.chunks_mut(LANES)).enumerate() {
         let lanes = pack_normal(Vectors::gather(simd, normals), tile.directions(simd, block * LANES, tile_res));
         store(lanes.to_array(), packed);
     });
 }
 
-pub(super) fn pack_differences(tile: &Tile, tile_res: u32, height_scale: f32, heights: &[f32], packed: &mut [Rgba8]) {
+pub(super) fn pack_differences(
+    tile: &Tile,
+    tile_res: u32,
+    height_scale: f32,
+    heights: &[f32],
+    packed: &mut [Rgba8],
+) {
     vectorised!(simd => triangle(simd, tile, tile_res, height_scale, heights, packed));
 
     // A texel beyond the diagonal takes the nearest normal on it, which is entry x - y + n - 1 here.
@@ -39,10 +50,18 @@ pub(super) fn pack_differences(tile: &Tile, tile_res: u32, height_scale: f32, he
 }
 
 #[inline(always)]
-fn triangle<S: Simd>(simd: S, tile: &Tile, tile_res: u32, height_scale: f32, heights: &[f32], packed: &mut [Rgba8]) {
+fn triangle<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    tile_res: u32,
+    height_scale: f32,
+    heights: &[f32],
+    packed: &mut [Rgba8],
+) {
     let n = tile_res as usize;
     let gain = height_scale * tile.slope_gain;
-    let (edge_1, edge_2) = (Vectors::splat(simd, tile.to_1 * gain), Vectors::splat(simd, tile.to_2 * -gain));
+    let (edge_1, edge_2) =
+        (Vectors::splat(simd, tile.to_1 * gain), Vectors::splat(simd, tile.to_2 * -gain));
     for y in 0..n {
         for first in (0..n - y).step_by(LANES) {
             let (x, at) = (counting(simd, first).to_float::<Floats<S>>(), y * n + first);
@@ -52,10 +71,16 @@ fn triangle<S: Simd>(simd: S, tile: &Tile, tile_res: u32, height_scale: f32, hei
             let mut dv = difference(heights, at, n as isize, height, row.simd_eq(0.0), on_diagonal);
             for (along, across) in [(0, n - 2), (1, n - 2), (0, n - 1)] {
                 if y == across {
-                    du = x.simd_eq(along as f32).select(Floats::splat(simd, short_line(heights, n, [1, n], along, across)), du);
+                    du = x.simd_eq(along as f32).select(
+                        Floats::splat(simd, short_line(heights, n, [1, n], along, across)),
+                        du,
+                    );
                 }
                 if y == along {
-                    dv = x.simd_eq(across as f32).select(Floats::splat(simd, short_line(heights, n, [n, 1], along, across)), dv);
+                    dv = x.simd_eq(across as f32).select(
+                        Floats::splat(simd, short_line(heights, n, [n, 1], along, across)),
+                        dv,
+                    );
                 }
             }
 
@@ -75,13 +100,22 @@ fn load<S: Simd>(simd: S, heights: &[f32], at: usize, offset: isize) -> Floats<S
     match heights.get(start..start.wrapping_add(LANES)) {
         Some(whole) => Floats::from_slice(simd, whole),
         None if start.wrapping_add(LANES) >= heights.len() + LANES => Floats::splat(simd, 0.0),
-        None => Floats::from_fn(simd, |lane| heights.get(start.wrapping_add(lane)).copied().unwrap_or(0.0)),
+        None => Floats::from_fn(simd, |lane| {
+            heights.get(start.wrapping_add(lane)).copied().unwrap_or(0.0)
+        }),
     }
 }
 
 /// The change of height over one texel along a line: central, or one-sided and second order at its ends.
 #[inline(always)]
-fn difference<S: Simd>(heights: &[f32], at: usize, stride: isize, height: Floats<S>, is_first: Mask<S>, is_last: Mask<S>) -> Floats<S> {
+fn difference<S: Simd>(
+    heights: &[f32],
+    at: usize,
+    stride: isize,
+    height: Floats<S>,
+    is_first: Mask<S>,
+    is_last: Mask<S>,
+) -> Floats<S> {
     let rise = |steps: isize| load(height.simd, heights, at, steps * stride) - height;
     let (ahead, behind) = (rise(1), rise(-1));
     let (forward, backward) = (ahead.mul_sub(4.0, rise(2)), behind.mul_add(-4.0, rise(-2)));
@@ -89,8 +123,17 @@ fn difference<S: Simd>(heights: &[f32], at: usize, stride: isize, height: Floats
 }
 
 /// The same on the last two lines, which are too short: they borrow from the line of three texels.
-fn short_line(heights: &[f32], n: usize, [stride, line_stride]: [usize; 2], along: usize, across: usize) -> f32 {
-    let step = |line: usize, from: usize| heights[line * line_stride + (from + 1) * stride] - heights[line * line_stride + from * stride];
+fn short_line(
+    heights: &[f32],
+    n: usize,
+    [stride, line_stride]: [usize; 2],
+    along: usize,
+    across: usize,
+) -> f32 {
+    let step = |line: usize, from: usize| {
+        heights[line * line_stride + (from + 1) * stride]
+            - heights[line * line_stride + from * stride]
+    };
     let bend = step(n - 3, 1) - step(n - 3, 0);
     let twist = step(n - 2, 0) - step(n - 3, 0);
     step(n - 2, 0) + bend * (along as f32 - 0.5) + twist * (across + 2 - n) as f32

@@ -10,7 +10,7 @@ use crate::{Cost, Kernel, Rows, RunError};
 const TEXEL_COST: Cost = 1;
 
 pub(crate) const NORMALS: Shader =
-    shader!("normals", uses ["chunk"], overrides [&[("LEAST_RADIUS", LEAST_RADIUS as f64)]]);
+    shader!("normals", uses["chunk"], overrides[&[("LEAST_RADIUS", LEAST_RADIUS as f64)]]);
 
 shared_struct! {
     pub(crate) struct NormalsParams {
@@ -59,17 +59,30 @@ impl Kernel for Normals<'_> {
             let mut floats: Vec<f32> = Vec::with_capacity(chunks.len() * area);
             let offsets = chunks.iter().map(|chunk| {
                 let start = floats.len() as u32;
-                floats.extend_from_slice(chunk.supplied.map_or(chunk.heights, bytemuck::cast_slice));
+                floats
+                    .extend_from_slice(chunk.supplied.map_or(chunk.heights, bytemuck::cast_slice));
                 Input { start, is_supplied: chunk.supplied.is_some().into() }
             });
             let offsets: Vec<_> = offsets.collect();
-            let tiles: Vec<_> = chunks.iter().map(|chunk| Tile::new(&chunk.corners, self.tile_res)).collect();
+            let tiles: Vec<_> =
+                chunks.iter().map(|chunk| Tile::new(&chunk.corners, self.tile_res)).collect();
             let count = chunks.len() * area;
-            let params = NormalsParams { tile_res: self.tile_res, count: count as u32, height_scale: self.height_scale };
+            let params = NormalsParams {
+                tile_res: self.tile_res,
+                count: count as u32,
+                height_scale: self.height_scale,
+            };
             let output = job.storage::<Rgba8>("normals", count);
-            let inputs = [job.upload("tiles", &tiles), job.upload("offsets", &offsets), job.upload("heights", &floats)];
+            let inputs = [
+                job.upload("tiles", &tiles),
+                job.upload("offsets", &offsets),
+                job.upload("heights", &floats),
+            ];
             job.dispatch(&NORMALS, &params, &[&inputs[0], &inputs[1], &inputs[2], &output], count)?;
-            job.read_back(&output, packed.iter_mut().map(|packed| packed.as_flattened_mut()).collect());
+            job.read_back(
+                &output,
+                packed.iter_mut().map(|packed| packed.as_flattened_mut()).collect(),
+            );
             job.spent(count as Cost * TEXEL_COST)?;
         }
         Ok(())

@@ -38,7 +38,10 @@ pub fn pack_normals_batch(
         job.supplied.map_or(Ok(()), |normals| check_length("normals", normals.len(), tile_res))?;
     }
     let mut packed: Vec<_> = jobs.iter().map(|job| vec![[0; 4]; job.heights.len()]).collect();
-    scheduler.run(&mut kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed }, &Unwatched)?;
+    scheduler.run(
+        &mut kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed },
+        &Unwatched,
+    )?;
     Ok(packed)
 }
 
@@ -55,7 +58,12 @@ pub fn pack_normals(
 }
 
 /// [`pack_normals`] with none supplied.
-pub fn fd_normals(corners: &Corners, tile_res: u32, height_scale: f32, heights: &[f32]) -> Result<Vec<Rgba8>, TerrainError> {
+pub fn fd_normals(
+    corners: &Corners,
+    tile_res: u32,
+    height_scale: f32,
+    heights: &[f32],
+) -> Result<Vec<Rgba8>, TerrainError> {
     pack_normals(corners, tile_res, height_scale, heights, None)
 }
 

@@ -15,7 +15,10 @@ pub(super) type Chunks = FxHashMap<ChunkId, Chunk>;
 pub(super) enum Need {
     /// It has not been requested since it appeared, or since an edit.
     Unasked,
-    Asked { first: Duration, last: Duration, repeats: u32 },
+    Asked {
+        last: Duration,
+        repeats: u32,
+    },
     Answered,
 }
 

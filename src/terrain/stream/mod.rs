@@ -88,7 +88,12 @@ impl Streamer {
     pub fn configure(&mut self, settings: StreamSettings) -> Result<(), TerrainError> {
         settings.check()?;
         let kept = self.settings.tile_res.into();
-        super::error::check_range("the tile_res of a running streamer", settings.tile_res, kept, kept)?;
+        super::error::check_range(
+            "the tile_res of a running streamer",
+            settings.tile_res,
+            kept,
+            kept,
+        )?;
         let before = std::mem::replace(&mut self.settings, settings);
         if (before.radius, before.chunk_res) != (settings.radius, settings.chunk_res) {
             self.chunks.values_mut().for_each(|chunk| chunk.is_dirty = chunk.surface.is_some());
@@ -100,31 +105,54 @@ impl Streamer {
     ///
     /// `realise` is given each surface that is to become drawable, new or replacing an earlier one.
     /// It returns `Break` once the frame has no time for another.
-    pub fn update(&mut self, viewer: DVec3, now: Duration, mut realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>) -> Frame {
+    pub fn update(
+        &mut self,
+        viewer: DVec3,
+        now: Duration,
+        mut realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>,
+    ) -> Frame {
         self.frame += 1;
-        let unpacked = self.inbox.drain().into_iter().filter_map(|answer| self.accept(answer, now)).collect();
+        let unpacked =
+            self.inbox.drain().into_iter().filter_map(|answer| self.accept(answer, now)).collect();
         let viewer = if viewer.is_finite() { viewer } else { DVec3::ZERO };
         let mut wanted = select::select(&mut self.chunks, viewer, &self.settings, self.frame);
-        let evicted = select::evict(&mut self.chunks, &self.settings, self.frame, std::mem::take(&mut self.after_edit));
+        let evicted = select::evict(
+            &mut self.chunks,
+            &self.settings,
+            self.frame,
+            std::mem::take(&mut self.after_edit),
+        );
 
         let is_pending = |chunk: &Chunk| chunk.need != Need::Answered || chunk.is_dirty;
         wanted.retain(|wanted| is_pending(&self.chunks[&wanted.id]));
-        let urgency = |wanted: &select::Wanted| (!wanted.is_visible && wanted.id.depth() > 0, wanted.id.depth(), wanted.distance.to_bits());
+        let urgency = |wanted: &select::Wanted| {
+            (
+                !wanted.is_visible && wanted.id.depth() > 0,
+                wanted.id.depth(),
+                wanted.distance.to_bits(),
+            )
+        };
         wanted.sort_by_key(urgency);
-        let requests = self.requests.issue(&mut self.chunks, &wanted, self.inbox.tag(), &self.settings, now);
+        let requests =
+            self.requests.issue(&mut self.chunks, &wanted, self.inbox.tag(), &self.settings, now);
 
         let mut allowance = self.settings.max_bakes_per_frame;
         for wanted in &wanted {
-            let Some(chunk) = self.chunks.get_mut(&wanted.id).filter(|chunk| chunk.is_dirty) else { continue };
+            let Some(chunk) = self.chunks.get_mut(&wanted.id).filter(|chunk| chunk.is_dirty) else {
+                continue;
+            };
             (chunk.is_resident, chunk.is_dirty, allowance) = (true, false, allowance - 1);
-            if chunk.surface.as_ref().is_some_and(|surface| realise(wanted.id, surface).is_break()) || allowance == 0 {
+            if chunk.surface.as_ref().is_some_and(|surface| realise(wanted.id, surface).is_break())
+                || allowance == 0
+            {
                 break;
             }
         }
         self.pending = wanted.iter().filter(|wanted| is_pending(&self.chunks[&wanted.id])).count();
 
         self.drawn.clear();
-        ChunkId::all_at(0).for_each(|root| select::cover(&self.chunks, root, self.frame, &mut self.drawn));
+        ChunkId::all_at(0)
+            .for_each(|root| select::cover(&self.chunks, root, self.frame, &mut self.drawn));
         Frame { requests, unpacked, evicted, faults: self.new_faults() }
     }
 
@@ -152,10 +180,17 @@ impl Streamer {
     /// The ground's distance from the centre in a direction, by the finest surface at hand there.
     pub fn ground_radius_at(&self, direction: DVec3) -> Option<f64> {
         let direction = direction.try_normalize()?;
-        let descent = std::iter::successors(Some(ChunkId::root_towards(direction)), |id| id.child_towards(direction));
-        let at_hand = descent.map_while(|id| Some((id, self.chunks.get(&id)?))).filter(|(_, chunk)| chunk.surface.is_some());
+        let descent = std::iter::successors(Some(ChunkId::root_towards(direction)), |id| {
+            id.child_towards(direction)
+        });
+        let at_hand = descent
+            .map_while(|id| Some((id, self.chunks.get(&id)?)))
+            .filter(|(_, chunk)| chunk.surface.is_some());
         let (id, _) = at_hand.max_by_key(|(id, chunk)| (!chunk.is_stale, id.depth()))?;
-        Some(self.settings.radius * self.settings.level(self.surface(id)?.height_at(id.corners().uv(direction))))
+        Some(
+            self.settings.radius
+                * self.settings.level(self.surface(id)?.height_at(id.corners().uv(direction))),
+        )
     }
 
     /// The builder has changed everywhere. What is resident is drawn until it is replaced, and answers
@@ -167,7 +202,12 @@ impl Streamer {
     /// The same, within `angle` radians of a direction.
     pub fn invalidate_region(&mut self, direction: DVec3, angle: f64) -> Result<(), TerrainError> {
         super::error::check_range("the region's angle", angle, 0.0, f64::INFINITY)?;
-        super::error::check_range("the length of the region's direction", direction.length(), 1e-30, 1e30)?;
+        super::error::check_range(
+            "the length of the region's direction",
+            direction.length(),
+            1e-30,
+            1e30,
+        )?;
         let direction = direction.normalize();
         self.inbox.add_tag()?;
         let mut holders = FxHashMap::<u16, usize>::default();
@@ -179,9 +219,14 @@ impl Streamer {
                 *holders.entry(tag).or_default() += 1;
             }
         }
-        if let Some((&smallest, _)) = holders.iter().min_by_key(|(_, count)| **count).filter(|_| holders.len() >= MOST_TAGS) {
+        if let Some((&smallest, _)) =
+            holders.iter().min_by_key(|(_, count)| **count).filter(|_| holders.len() >= MOST_TAGS)
+        {
             holders.remove(&smallest);
-            self.chunks.values_mut().filter(|chunk| chunk.tag == Some(smallest)).for_each(Chunk::forget_requests);
+            self.chunks
+                .values_mut()
+                .filter(|chunk| chunk.tag == Some(smallest))
+                .for_each(Chunk::forget_requests);
         }
         self.inbox.retire_tags(|tag| holders.contains_key(&tag));
         (self.after_edit, self.pending) = (true, self.pending.max(1));
@@ -190,28 +235,36 @@ impl Streamer {
 
     /// Files an answer, or gives it back if it still needs normals.
     fn accept(&mut self, answer: Submission, now: Duration) -> Option<Submission> {
-        let is_current = |chunk: &&mut Chunk| chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival;
+        let is_current =
+            |chunk: &&mut Chunk| chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival;
         let chunk = self.chunks.get_mut(&answer.id).filter(is_current)?;
         if answer.surface.normals.is_none() {
             // If it is lost on the way to its normals, the timeout asks for it again.
             if chunk.need == Need::Answered {
-                chunk.need = Need::Asked { first: now, last: now, repeats: 0 };
+                chunk.need = Need::Asked { last: now, repeats: 0 };
             }
             return Some(answer);
         }
-        if let Need::Asked { first, .. } = chunk.need {
-            self.requests.answered_after(now.saturating_sub(first));
+        if let Need::Asked { last, .. } = chunk.need {
+            self.requests.answered_after(now.saturating_sub(last));
         }
         let [low, high] = answer.height_range.map(|height| self.settings.level(height));
         chunk.levels = (low.min(high), low.max(high));
-        (chunk.need, chunk.arrival, chunk.is_stale, chunk.is_dirty) = (Need::Answered, answer.arrival, false, true);
+        (chunk.need, chunk.arrival, chunk.is_stale, chunk.is_dirty) =
+            (Need::Answered, answer.arrival, false, true);
         chunk.surface = Some(answer.surface);
         None
     }
 
     fn new_faults(&mut self) -> Vec<Fault> {
         let known = self.reported.len();
-        for fault in self.inbox.take_faults().into_iter().map(Fault::Rejected).chain(self.requests.first_silence.map(Fault::Unanswered)) {
+        for fault in self
+            .inbox
+            .take_faults()
+            .into_iter()
+            .map(Fault::Rejected)
+            .chain(self.requests.first_silence.map(Fault::Unanswered))
+        {
             let is_known = self.reported.iter().any(|reported| match (reported, &fault) {
                 (Fault::Rejected(a), Fault::Rejected(b)) => same_cause(a, b),
                 // After a rejection, silence is only its consequence.

@@ -14,7 +14,7 @@ const PATIENCE: u32 = 4;
 pub(super) struct Requests {
     /// Asked lately and not yet answered. One that times out leaves, so silence never halts streaming.
     in_flight: Vec<ChunkId>,
-    /// A running mean of the wait for an answer.
+    /// A running mean of the wait from the latest request to its answer.
     latency: Duration,
     /// How long the first request to time out had waited.
     pub first_silence: Option<Duration>,
@@ -26,7 +26,14 @@ impl Requests {
     }
 
     /// Asks for the first of `wanted` that are due, within this frame's throttle.
-    pub fn issue(&mut self, chunks: &mut Chunks, wanted: &[Wanted], tag: u16, settings: &StreamSettings, now: Duration) -> Vec<Request> {
+    pub fn issue(
+        &mut self,
+        chunks: &mut Chunks,
+        wanted: &[Wanted],
+        tag: u16,
+        settings: &StreamSettings,
+        now: Duration,
+    ) -> Vec<Request> {
         let timeout = settings.request_timeout.max(self.latency * PATIENCE);
         self.in_flight.retain(|id| match chunks.get(id).map(|chunk| chunk.need) {
             Some(Need::Asked { last, .. }) if now.saturating_sub(last) < timeout => true,
@@ -37,13 +44,18 @@ impl Requests {
             _ => false,
         });
 
-        let room = settings.most_in_flight().saturating_sub(self.in_flight.len()).min(settings.max_bakes_per_frame as usize);
+        let room = settings
+            .most_in_flight()
+            .saturating_sub(self.in_flight.len())
+            .min(settings.max_bakes_per_frame as usize);
         let ask = |&Wanted { id, .. }: &Wanted| {
             let chunk = chunks.get_mut(&id)?;
             chunk.need = match chunk.need {
-                Need::Unasked => Need::Asked { first: now, last: now, repeats: 0 },
-                Need::Asked { first, last, repeats } if now.saturating_sub(last) >= timeout.saturating_mul(1 << repeats.min(16)) => {
-                    Need::Asked { first, last: now, repeats: repeats + 1 }
+                Need::Unasked => Need::Asked { last: now, repeats: 0 },
+                Need::Asked { last, repeats }
+                    if now.saturating_sub(last) >= timeout.saturating_mul(1 << repeats.min(16)) =>
+                {
+                    Need::Asked { last: now, repeats: repeats + 1 }
                 }
                 _ => return None,
             };

@@ -65,7 +65,8 @@ impl StreamSettings {
 
     /// The chunks that the budget has room for.
     pub fn most_chunks(&self) -> usize {
-        (self.memory_budget / Surface::bytes_at(self.tile_res).saturating_add(self.realised_bytes)).max(ROOTS)
+        (self.memory_budget / Surface::bytes_at(self.tile_res).saturating_add(self.realised_bytes))
+            .max(ROOTS)
     }
 
     /// The surfaces that may wait in the queue: 64 MiB of them.

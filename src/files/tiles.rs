@@ -1,0 +1,120 @@
+//! A planet as a folder of tiles and a manifest.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use image::RgbImage;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::error::naming;
+use super::openexr::encode_grey;
+use super::picture::to_srgb;
+use super::{Cause, FileError, Output, check_distinct, encode_png};
+use crate::terrain::{ChunkId, Rgba8, Surface};
+
+const MOST_FILES: u128 = 1_000_000;
+const KINDS: [&str; 3] = ["height.exr", "normal.png", "color.png"];
+
+/// A folder that gets three files for each chunk of one depth, and a manifest.
+#[derive(Debug)]
+pub struct TileFolder {
+    folder: PathBuf,
+    depth: u8,
+    inputs: Vec<PathBuf>,
+}
+
+impl TileFolder {
+    /// Refuses a depth that needs more than a million files. No file among `inputs` will be replaced.
+    pub fn new(folder: impl AsRef<Path>, depth: u32, inputs: &[&Path]) -> Result<Self, FileError> {
+        naming(folder.as_ref(), |folder| {
+            let files = 4u128
+                .checked_pow(depth)
+                .and_then(|each| each.checked_mul(20 * KINDS.len() as u128));
+            if files.is_none_or(|files| files > MOST_FILES) {
+                return Err(Cause::TooManyFiles {
+                    depth,
+                    files: files.map_or(format!("60 x 4^{depth}"), |files| files.to_string()),
+                    most: MOST_FILES as u32,
+                });
+            }
+            Ok(Self {
+                folder: folder.to_owned(),
+                depth: depth as u8,
+                inputs: inputs.iter().map(PathBuf::from).collect(),
+            })
+        })
+    }
+
+    /// Makes the folder if it is missing, and checks that it can be written.
+    pub fn create(&self) -> Result<(), FileError> {
+        naming(&self.folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
+        Output::new(self.folder.join("manifest.json")).map(drop)
+    }
+
+    /// The chunks that belong in it.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkId> + use<> {
+        ChunkId::all_at(self.depth)
+    }
+
+    /// How many those are.
+    pub fn chunk_count(&self) -> usize {
+        20 << (2 * self.depth)
+    }
+
+    /// Writes each chunk's heights, normals and sRGB colours, on all cores.
+    pub fn write(&self, chunks: &[ChunkId], surfaces: &[Surface]) -> Result<(), FileError> {
+        let srgb: [u8; 256] =
+            std::array::from_fn(|linear| to_srgb(Vec3::splat(linear as f32 / 255.0))[0]);
+        chunks.par_iter().zip(surfaces).try_for_each(|(&id, surface)| {
+            let edge = surface.tile_res();
+            let png = |texels: &[Rgba8], encode: &dyn Fn(u8) -> u8| {
+                let mut picture = RgbImage::new(edge, edge);
+                picture
+                    .pixels_mut()
+                    .zip(texels)
+                    .for_each(|(pixel, &[r, g, b, _])| pixel.0 = [r, g, b].map(encode));
+                encode_png(&picture).map_err(Cause::from)
+            };
+            let encoded = [
+                encode_grey(edge, surface.heights()),
+                png(surface.normals().unwrap_or_default(), &|code| code),
+                png(surface.colors(), &|linear| srgb[usize::from(linear)]),
+            ];
+            file_names(id).into_iter().zip(encoded).try_for_each(|(name, bytes)| {
+                self.output(&name)?.write_with(|file| Ok(file.write_all(&bytes?)?))
+            })
+        })
+    }
+
+    /// Writes `manifest.json`: `settings`, and each chunk's id, corners and files.
+    pub fn write_manifest(&self, settings: &Value) -> Result<(), FileError> {
+        self.output("manifest.json")?.write_with(|file| {
+            // Chunk by chunk, so that memory does not grow with their number.
+            let mut file = BufWriter::new(file);
+            write!(file, "{{\"settings\":{settings},\"chunks\":[")?;
+            for (index, id) in self.chunks().enumerate() {
+                let ([height, normal, color], corners) =
+                    (file_names(id), id.corners().at_radius(1.0).map(|corner| corner.to_array()));
+                let chunk = json!({
+                    "face": id.face(), "depth": id.depth(), "path": id.path(), "corners": corners,
+                    "height": height, "normal": normal, "color": color,
+                });
+                write!(file, "{}\n{chunk}", if index > 0 { "," } else { "" })?;
+            }
+            writeln!(file, "\n]}}")?;
+            Ok(file.flush()?)
+        })
+    }
+
+    fn output(&self, name: &str) -> Result<Output, FileError> {
+        let output = Output::unprobed(&self.folder.join(name))?;
+        check_distinct(&self.inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &[&output])?;
+        Ok(output)
+    }
+}
+
+fn file_names(id: ChunkId) -> [String; 3] {
+    KINDS.map(|kind| format!("{}-{}-{}.{kind}", id.face(), id.depth(), id.path()))
+}
