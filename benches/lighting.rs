@@ -1,6 +1,7 @@
 //! Times the command beside cmgen, whole process, and measures both against the float64 sum.
 //!
-//! `cargo bench --bench lighting -- PANORAMA.hdr [SIZE...]`
+//! `cargo bench --bench lighting -- PANORAMA.hdr [SIZE...]`. With `--library BACKEND` in place of
+//! the sizes, it prints only the seconds of a default bake through the library.
 
 mod timing;
 
@@ -23,12 +24,19 @@ fn main() -> Outcome {
         println!("lighting: give a panorama, as scripts/bench does");
         return Ok(());
     };
+    let source = read_panorama(panorama)?;
+    if let [flag, backend] = sizes
+        && flag == "--library"
+    {
+        let backend = Backend::open(clap::ValueEnum::from_str(backend, true)?)?;
+        println!("{}", library_seconds(&source, &backend));
+        return Ok(());
+    }
     let sizes = if sizes.is_empty() {
         vec![512]
     } else {
         sizes.iter().map(|size| size.parse()).collect::<Result<_, _>>()?
     };
-    let source = read_panorama(panorama)?;
     let backends = [Backend::Cpu, Backend::open(BackendChoice::Gpu)?];
     println!("{}; {}\n", backends[0], backends[1]);
     println!(
@@ -73,7 +81,7 @@ fn main() -> Outcome {
             ours("--backend cpu --method sampled", 3, true)?;
             for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {
                 let bake = || bake_payload(&source, &Settings::default(), backend.scheduler());
-                let seconds = median_seconds(9, || drop(bake()));
+                let seconds = library_seconds(&source, backend);
                 row(
                     &format!("library, {name}, no files"),
                     seconds,
@@ -83,6 +91,14 @@ fn main() -> Outcome {
         }
     }
     Ok(())
+}
+
+fn library_seconds(source: &HdrImage, backend: &Backend) -> f64 {
+    median_seconds(21, || {
+        drop(
+            bake_payload(source, &Settings::default(), backend.scheduler()).expect("the bake runs"),
+        )
+    })
 }
 
 fn run(command: &mut Command) {

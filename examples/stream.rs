@@ -11,9 +11,11 @@ use ovenbird::{BackendChoice, Baker};
 pub fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (baker, queue) = (Baker::new(BackendChoice::Auto)?, SubmitQueue::new());
     let builder = Builder::from(NoiseProvider::default());
-    let settings = StreamSettings { height_scale: builder.height_scale(), ..StreamSettings::default() };
+    let settings =
+        StreamSettings { height_scale: builder.height_scale(), ..StreamSettings::default() };
     let mut planet = Streamer::new(&queue, settings)?;
-    let (viewer, started, mut meshes) = (DVec3::new(0.0, 600.0, 850.0), Instant::now(), HashMap::new());
+    let (viewer, started, mut meshes) =
+        (DVec3::new(0.0, 600.0, 850.0), Instant::now(), HashMap::new());
 
     while planet.pending() > 0 {
         let frame = planet.update(viewer, started.elapsed(), |id, surface| {
@@ -28,6 +30,11 @@ pub fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         std::thread::sleep(Duration::from_millis(4));
     }
-    println!("Drawing {} of {} chunks after {:.2?}", planet.drawn().len(), meshes.len(), started.elapsed());
+    println!(
+        "Drawing {} of {} chunks after {:.2?}",
+        planet.drawn().len(),
+        meshes.len(),
+        started.elapsed()
+    );
     Ok(())
 }

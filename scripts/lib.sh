@@ -43,5 +43,32 @@ need_debian_godot() {
 # Runs a program of that tree through the tree's own loader, libraries and software drivers.
 run_from_debian() {
     VK_DRIVER_FILES=${VK_DRIVER_FILES:-$(echo "$DEBIAN_GODOT"/usr/share/vulkan/icd.d/lvp_icd*.json)} \
-        exec "${LOADER:-$(echo "$DEBIAN_LIBS"/ld-linux-*.so.*)}" --library-path "$DEBIAN_LIBS:$DEBIAN_LIBS/pulseaudio" "$1" --audio-driver Dummy "${@:2}"
+        exec "$DEBIAN_LIBS"/ld-linux-*.so.* --library-path "$DEBIAN_LIBS:$DEBIAN_LIBS/pulseaudio" "$1" --audio-driver Dummy "${@:2}"
+}
+
+# For scripts that run from the repository's root.
+TARGET=${CARGO_TARGET_DIR:-$PWD/target}
+
+need_xvfb() {
+    command -v xvfb-run >/dev/null && command -v xauth >/dev/null || install_packages "Install Xvfb." xvfb xauth
+}
+
+# godot_checked LOG SECONDS COMMAND...: Godot's status says little, so its output is checked too.
+godot_checked() {
+    local log=$1
+    XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/nonexistent} timeout "${@:2}" >"$log" 2>&1 </dev/null ||
+        { local status=$?; cat "$log"; fail "Godot ended with status $status: ${*:3}"; }
+    if grep -E 'SCRIPT ERROR|SHADER ERROR|leaked|still in use|panic|crash' "$log"; then
+        cat "$log"
+        fail "Godot reported the above: ${*:3}"
+    fi
+}
+
+# Into a virtual environment of its own, unless it is on the PATH.
+need_gdlint() {
+    local home=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/gdtoolkit
+    PATH=$PATH:$home/bin
+    ! gdlint --version >/dev/null 2>&1 || return 0
+    python3 -m venv "$home" || { install_packages "Install gdtoolkit with pip." python3-venv && python3 -m venv "$home"; }
+    "$home/bin/pip" install --quiet 'gdtoolkit==4.*'
 }

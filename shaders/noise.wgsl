@@ -9,6 +9,7 @@ struct Shaping {
     crest: f32,
     lapse: f32,
     polar_roughness: f32,
+    bareness: f32,
 }
 
 struct Octave {
@@ -60,16 +61,21 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
     let shore = inland / (inland + shape.shore);
     let rise = ramp(inland, 0.0, shape.foothills);
     let mask = rise * rise * (3.0 - 2.0 * rise);
-    let height = inland * shore * shape.plateau + mask * ridges.w;
-    let steepness = shore * (2.0 - shore) * shape.plateau + rise * (1.0 - rise) * ridges.w * (6.0 / shape.foothills);
+    // Squaring sharpens the peaks and smooths the valleys.
+    let peaks = ridges.w * ridges.w;
+    let height = inland * shore * shape.plateau + mask * peaks;
+    let steepness = shore * (2.0 - shore) * shape.plateau + rise * (1.0 - rise) * peaks * (6.0 / shape.foothills);
+    let gradient = continent.xyz * steepness + ridges.xyz * (mask * ridges.w * 2.0);
 
     let polar = direction.y * direction.y;
-    let fields = vec4(continent.w, height, dryness + 0.15 - polar, polar + height * shape.lapse + dryness * shape.polar_roughness);
+    let cliff = length(gradient) * shape.bareness;
+    let cold = polar + height * shape.lapse + dryness * shape.polar_roughness - cliff;
+    let fields = vec4(continent.w, height + cliff, dryness + 0.15 - polar, cold);
     let land = ramp(continent.w, 0.0, 1e-3);
     var color = vec3(0.0);
     for (var i = 0u; i < arrayLength(&coats); i++) {
         let coat = coats[i];
         color = mix(color, coat.color, ramp(fields[coat.field], coat.start, coat.end) * mix(1.0, land, coat.land_only));
     }
-    return Ground(height, continent.xyz * steepness + ridges.xyz * mask, color);
+    return Ground(height, gradient, color);
 }

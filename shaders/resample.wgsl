@@ -96,7 +96,7 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
         let refine = !is_fine & is_highlight(at);
         let share = select(f32(!refine), 1.0 / f32(params.fine_taps), is_fine);
         let squared = dot(centre, centre) + 1.0;
-        sum += vec4(tap_colour(at), 1.0) * (share / (squared * sqrt(squared)));
+        sum += vec4(tap_colour(at), 1.0) * (share / select(squared * sqrt(squared), 1.0, taps == 1u));
 
         fine_left = select(u32(refine) * params.fine_taps, fine_left - 1u, is_fine);
         tap.x += u32(fine_left == 0u);

@@ -30,10 +30,14 @@ pub enum Backend {
 impl Backend {
     /// Opens what `choice` asks for. Only [`BackendChoice::Gpu`] can fail.
     pub fn open(choice: BackendChoice) -> Result<Self, GpuError> {
+        Self::among(choice, wgpu::Backends::all())
+    }
+
+    pub(crate) fn among(choice: BackendChoice, apis: wgpu::Backends) -> Result<Self, GpuError> {
         match choice {
             BackendChoice::Cpu => Ok(Self::Cpu),
-            BackendChoice::Gpu => Gpu::new().map(Self::Gpu),
-            BackendChoice::Auto => Ok(Adapter::best()
+            BackendChoice::Gpu => Gpu::among(apis).map(Self::Gpu),
+            BackendChoice::Auto => Ok(Adapter::best(apis)
                 .filter(Adapter::is_hardware)
                 .and_then(|adapter| Gpu::open(&adapter).ok())
                 .map_or(Self::Cpu, Self::Gpu)),

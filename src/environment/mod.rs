@@ -29,7 +29,7 @@ pub use bake::{
 pub use cube::{Cube, CubeView, Texel, texel_direction};
 pub use cube_bake::{CubeBake, face_rows};
 pub use error::EnvError;
-pub use generators::{built_in_source, sky, stars};
+pub use generators::{BUILT_IN_SOURCES, built_in_source, sky, stars};
 pub use image::{HdrImage, Projection, Repairs, panorama_direction};
 pub use payload::{EnvMapView, Payload, PayloadError, deserialise, serialise_payload};
 pub use recipe::FaceRow;

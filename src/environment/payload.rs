@@ -140,6 +140,14 @@ impl Payload {
         Ok(Self::zeroed(header.irradiance_face, header.prefilter_face, header.prefilter_mips)?)
     }
 
+    /// Copies bytes that hold a payload, after checking its header, its length and its values.
+    pub fn from_bytes<E: From<PayloadError> + From<RunError>>(bytes: &[u8]) -> Result<Self, E> {
+        deserialise(bytes)?.check_values()?;
+        let mut copy = Pages::zeroed(bytes.len())?;
+        copy.copy_from_slice(bytes);
+        Ok(Self(copy))
+    }
+
     pub(crate) fn texels_mut(&mut self) -> &mut [Texel] {
         bytemuck::cast_slice_mut(&mut self.0[size_of::<Header>()..])
     }

@@ -148,7 +148,12 @@ impl<'a> Resampler<'a> {
                 let u = x.mul_add(taps as f32, (tap % taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
                 let v = y.mul_add(taps as f32, (tap / taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
                 let squared = u.mul_add(u, v.mul_add(v, 1.0));
-                let solid_angle = 1.0 / (squared * squared.sqrt());
+                // A lone tap needs no weight, and without one a cube of the same size is copied exactly.
+                let solid_angle = if taps == 1 {
+                    Floats::splat(simd, 1.0)
+                } else {
+                    1.0 / (squared * squared.sqrt())
+                };
                 let footprint = self.locate(face_directions(face, u, v));
                 for (lane, sum) in sums.iter_mut().enumerate() {
                     let colour =

@@ -6,7 +6,7 @@ use crate::environment::{EnvError, PayloadError};
 
 /// A file that could not be read or written. It displays as one line.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.to_string_lossy().replace(char::is_control, "\u{fffd}"))]
+#[error("{}", format!("{}: {cause}", path.display()).replace(char::is_control, "\u{fffd}"))]
 pub struct FileError {
     /// The file, as the caller named it.
     pub path: PathBuf,
@@ -30,6 +30,11 @@ pub enum Cause {
     /// It is not a Radiance picture.
     #[error("not a Radiance .hdr picture: it starts with \"{}\", not \"#?\"", .0.escape_ascii())]
     NotRadiance(Vec<u8>),
+    /// Its line feeds were turned into CR LF, which happens to those among its pixels too.
+    #[error(
+        "it has Windows line endings, so it was saved or sent as text, which damages the pixels"
+    )]
+    SavedAsText,
     /// The image library refused it.
     #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
     Image(image::ImageError),

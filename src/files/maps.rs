@@ -63,27 +63,21 @@ pub fn read_height_map(path: impl AsRef<Path>) -> Result<HeightMap, FileError> {
 /// Reads an equirectangular colour map: an sRGB PNG or JPEG, or a linear OpenEXR file.
 pub fn read_color_map(path: impl AsRef<Path>) -> Result<ColorMap, FileError> {
     naming(path.as_ref(), |path| {
-        let byte = |linear: f32| (linear * 255.0).round() as u8;
         Ok(match open(path)? {
             Picture::Exr(exr) => {
                 let (red, green, blue) = (exr.channel("R")?, exr.channel("G")?, exr.channel("B")?);
-                let colors = red
-                    .into_iter()
-                    .zip(green)
-                    .zip(blue)
-                    .map(|((r, g), b)| [r, g, b, 1.0].map(byte));
-                ColorMap::new(exr.size().0, exr.size().1, colors.collect())?
+                ColorMap::from_floats(
+                    exr.size().0,
+                    exr.size().1,
+                    red.into_iter().zip(green).zip(blue).map(|((r, g), b)| [r, g, b]),
+                )?
             }
             Picture::Other(image) => {
-                let linear: [u8; 256] =
-                    std::array::from_fn(|code| byte(from_srgb(code as f32 / 255.0)));
-                let rgba = image.into_rgba8();
-                ColorMap::new(
-                    rgba.width(),
-                    rgba.height(),
-                    rgba.pixels()
-                        .map(|pixel| pixel.0.map(|code| linear[usize::from(code)]))
-                        .collect(),
+                let rgb = image.into_rgb8();
+                ColorMap::from_floats(
+                    rgb.width(),
+                    rgb.height(),
+                    rgb.pixels().map(|pixel| pixel.0.map(from_srgb)),
                 )?
             }
         })

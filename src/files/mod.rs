@@ -18,7 +18,7 @@ pub use error::{Cause, FileError};
 pub use globe::GlobePreview;
 pub use maps::{read_color_map, read_height_map, read_wgsl};
 pub use output::{Output, check_distinct};
-pub use picture::{encode_png, from_srgb};
+pub use picture::{check_two_to_one, encode_png, from_srgb};
 pub use preview::environment_preview;
 pub use radiance::read_panorama;
 pub use tiles::TileFolder;

@@ -1,5 +1,7 @@
 //! What pictures of every format share.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 use image::{ImageError, Rgb, RgbImage};
 
@@ -19,13 +21,18 @@ pub(super) fn to_srgb(linear: Vec3) -> Rgb<u8> {
     Rgb(linear.to_array().map(|c| (encode(c) * 255.0).round() as u8))
 }
 
-/// An sRGB-encoded channel from 0 to 1, made linear.
-pub fn from_srgb(encoded: f32) -> f32 {
-    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+/// An eight-bit sRGB channel, made linear.
+pub fn from_srgb(code: u8) -> f32 {
+    static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+        let decode =
+            |c: f32| if c <= 0.040_45 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        std::array::from_fn(|code| decode(code as f32 / 255.0))
+    });
+    LINEAR[usize::from(code)]
 }
 
 /// Refuses a picture that does not have the shape of an equirectangular one.
-pub(super) fn check_two_to_one(width: u32, height: u32) -> Result<(), Cause> {
+pub fn check_two_to_one(width: u32, height: u32) -> Result<(), Cause> {
     // An odd width cannot be halved exactly.
     if width.abs_diff(2 * height) <= 1 { Ok(()) } else { Err(Cause::NotPanorama { width, height }) }
 }

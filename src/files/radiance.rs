@@ -19,7 +19,15 @@ pub fn read_panorama(path: impl AsRef<Path>) -> Result<HdrImage, FileError> {
         // Writers differ in the word after "#?", so the strict decoder would refuse good files.
         match reader.fill_buf()? {
             [] => return Err(Cause::Empty),
-            [b'#', b'?', ..] => {}
+            start @ [b'#', b'?', ..] => {
+                if start
+                    .split(|&byte| byte == b'\n')
+                    .next()
+                    .is_some_and(|line| line.ends_with(b"\r"))
+                {
+                    return Err(Cause::SavedAsText);
+                }
+            }
             other => return Err(Cause::NotRadiance(other[..other.len().min(4)].to_vec())),
         }
         let decoder = HdrDecoder::new_nonstrict(reader)?;

@@ -15,6 +15,7 @@ use super::{Cause, FileError, Output, check_distinct, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};
 
 const MOST_FILES: u128 = 1_000_000;
+const MANIFEST: &str = "manifest.json";
 const KINDS: [&str; 3] = ["height.exr", "normal.png", "color.png"];
 
 /// A folder that gets three files for each chunk of one depth, and a manifest.
@@ -50,7 +51,30 @@ impl TileFolder {
     /// Makes the folder if it is missing, and checks that it can be written.
     pub fn create(&self) -> Result<(), FileError> {
         naming(&self.folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
-        Output::new(self.folder.join("manifest.json")).map(drop)
+        Output::new(self.folder.join(MANIFEST)).map(drop)
+    }
+
+    /// Refuses another output that has the name of a tile or of the manifest.
+    pub fn check_apart(&self, other: &Path) -> Result<(), FileError> {
+        let name = other.file_name().unwrap_or_default().to_string_lossy();
+        let is_ours =
+            name == MANIFEST || KINDS.iter().any(|kind| name.ends_with(&format!(".{kind}")));
+        if is_ours {
+            check_distinct(
+                &[],
+                &[&Output::unprobed(&self.folder.join(&*name))?, &Output::unprobed(other)?],
+            )
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Removes an earlier manifest, which stops being true with the first new tile.
+    pub fn retire_manifest(&self) -> Result<(), FileError> {
+        self.output(MANIFEST)?;
+        naming(&self.folder.join(MANIFEST), |path| {
+            if path.exists() { Ok(std::fs::remove_file(path)?) } else { Ok(()) }
+        })
     }
 
     /// The chunks that belong in it.
@@ -90,7 +114,7 @@ impl TileFolder {
 
     /// Writes `manifest.json`: `settings`, and each chunk's id, corners and files.
     pub fn write_manifest(&self, settings: &Value) -> Result<(), FileError> {
-        self.output("manifest.json")?.write_with(|file| {
+        self.output(MANIFEST)?.write_with(|file| {
             // Chunk by chunk, so that memory does not grow with their number.
             let mut file = BufWriter::new(file);
             write!(file, "{{\"settings\":{settings},\"chunks\":[")?;

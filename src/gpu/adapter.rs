@@ -14,13 +14,13 @@ impl Adapter {
         Self::among(Backends::all())
     }
 
-    /// The first of [`all`](Self::all), found without starting OpenGL if another API has hardware.
-    pub fn best() -> Option<Self> {
-        let primary = Self::among(Backends::PRIMARY).into_iter().next();
+    /// The best adapter of these APIs. OpenGL is started only if it is among them and no other has hardware.
+    pub fn best(apis: Backends) -> Option<Self> {
+        let primary = Self::among(apis & Backends::PRIMARY).into_iter().next();
         if primary.as_ref().is_some_and(Self::is_hardware) {
             return primary;
         }
-        primary.into_iter().chain(Self::among(Backends::SECONDARY)).min_by_key(Self::rank)
+        primary.into_iter().chain(Self::among(apis & Backends::SECONDARY)).min_by_key(Self::rank)
     }
 
     /// The adapter at this index of [`all`](Self::all), or else the first whose description holds

@@ -22,7 +22,11 @@ type CompiledOnce = OnceLock<Result<ComputePipeline, GpuError>>;
 impl Gpu {
     /// Opens the best adapter, which may be a software one.
     pub fn new() -> Result<Self, GpuError> {
-        Self::open(&Adapter::best().ok_or(GpuError::NoAdapter)?)
+        Self::among(wgpu::Backends::all())
+    }
+
+    pub(crate) fn among(apis: wgpu::Backends) -> Result<Self, GpuError> {
+        Self::open(&Adapter::best(apis).ok_or(GpuError::NoAdapter)?)
     }
 
     /// Opens `adapter`, asking for no more than wgpu's default limits.
@@ -98,7 +102,9 @@ impl Gpu {
     ) -> Result<T, E> {
         match self.first_error(work) {
             (result, None) => result,
-            (_, Some(wgpu::Error::Validation { .. })) if self.is_lost() => Err(GpuError::Lost("it accepts no work".into()).into()),
+            (_, Some(wgpu::Error::Validation { .. })) if self.is_lost() => {
+                Err(GpuError::Lost("it accepts no work".into()).into())
+            }
             (_, Some(error)) => Err(GpuError::from(error).into()),
         }
     }
@@ -106,8 +112,17 @@ impl Gpu {
     /// A lost device hands out invalid objects in silence, so even the plainest call then fails. Its
     /// own callback would say so, but belongs to whoever made the device.
     fn is_lost(&self) -> bool {
-        let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage: wgpu::BufferUsages::COPY_DST, mapped_at_creation: false };
-        self.first_error(|| self.queue.write_buffer(&self.device.create_buffer(&descriptor), 0, &[0; 4])).1.is_some()
+        let descriptor = wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        };
+        self.first_error(|| {
+            self.queue.write_buffer(&self.device.create_buffer(&descriptor), 0, &[0; 4])
+        })
+        .1
+        .is_some()
     }
 
     fn first_error<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {

@@ -6,6 +6,9 @@ use crate::gpu::GpuError;
 use crate::sync::lock;
 use crate::{Backend, BackendChoice, Gpu, RunError};
 
+/// Not OpenGL: a service lives beside a renderer, and starting a second OpenGL can crash the first.
+const APIS: wgpu::Backends = wgpu::Backends::PRIMARY;
+
 pub(super) struct Devices {
     /// `None` for a back end that the caller gave, which cannot be opened again.
     choice: Option<BackendChoice>,
@@ -25,10 +28,12 @@ impl Devices {
 
     pub fn backend(&self, needs_gpu: bool) -> Result<Backend, RunError> {
         let backend =
-            get_or_open(&self.backend, || Backend::open(self.choice.unwrap_or_default()))?;
+            get_or_open(&self.backend, || Backend::among(self.choice.unwrap_or_default(), APIS))?;
         match backend {
             Backend::Cpu if needs_gpu && self.choice == Some(BackendChoice::Auto) => {
-                get_or_open(&self.software, Gpu::new).map(Backend::Gpu).map_err(RunError::for_wgsl)
+                get_or_open(&self.software, || Gpu::among(APIS))
+                    .map(Backend::Gpu)
+                    .map_err(RunError::for_wgsl)
             }
             backend => Ok(backend),
         }

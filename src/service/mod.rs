@@ -8,7 +8,7 @@ mod ticket;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use devices::Devices;
 pub use error::{Busy, JobError};
@@ -21,8 +21,8 @@ use crate::gpu::GpuError;
 use crate::terrain::{BakePool, Builder, Request, Submission, Submit, bake_into, pack_into};
 use crate::{Backend, BackendChoice, Gpu, RowScheduler, RunError, Watcher};
 
-/// The longest that a lighting job waits for chunk jobs between two slices, so that it never starves.
-const LONGEST_YIELD: Duration = Duration::from_millis(5);
+/// While there are chunk jobs, a lighting job works and waits in turns this long, so neither starves.
+const TURN: Duration = Duration::from_millis(5);
 
 /// Which of the service's two queues a job joins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,7 +73,8 @@ struct Side {
 }
 
 impl Baker {
-    /// Starts the service. Its device opens with the first job, and again if it is lost.
+    /// Starts the service. Its device opens with the first job, and again if it is lost. It is a
+    /// Vulkan, Metal or DirectX 12 one, never OpenGL.
     pub fn new(choice: BackendChoice) -> Result<Self, RunError> {
         Self::start(Devices::chosen(choice))
     }
@@ -177,10 +178,14 @@ impl Shared {
         ticket: &dyn Resolve,
         mut work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, JobError>,
     ) -> Result<T, JobError> {
+        let started = Instant::now();
         let watcher = |done: f32| {
             ticket.advance(done);
             if kind == JobKind::Lighting {
-                self.chunks.lane.wait_until_idle(LONGEST_YIELD);
+                let into_round = Duration::from_nanos(
+                    (started.elapsed().as_nanos() % (2 * TURN).as_nanos()) as u64,
+                );
+                self.chunks.lane.wait_until_idle(TURN.saturating_sub(into_round));
             }
             if ticket.is_resolved() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };

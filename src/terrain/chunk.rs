@@ -77,6 +77,15 @@ impl ChunkId {
         Some(Self { depth: self.depth.checked_sub(1)?, path: self.path / 4, ..self })
     }
 
+    /// The chunk above this one at `depth`, or this one if it is no deeper.
+    pub fn ancestor_at(self, depth: u8) -> Self {
+        Self {
+            depth: self.depth.min(depth),
+            path: self.path >> (2 * self.depth.saturating_sub(depth)),
+            ..self
+        }
+    }
+
     /// The children at corners 0, 1 and 2, then the middle one. `None` at [`MAX_DEPTH`](Self::MAX_DEPTH).
     pub fn children(self) -> Option<[Self; 4]> {
         (self.depth < Self::MAX_DEPTH).then(|| {

@@ -41,7 +41,12 @@ pub fn bake_into(
 ) -> Result<usize, TerrainError> {
     check_tile_res(tile_res)?;
     let mut courier = Courier { sink, watcher, total: requests.len(), handed: 0, taken: 0 };
-    for batch in requests.chunks(batch_len(tile_res)) {
+    for asked in requests.chunks(batch_len(tile_res)) {
+        let batch: Vec<_> = asked.iter().filter(|request| sink.wants(request.handle)).collect();
+        courier.handed += asked.len() - batch.len();
+        if batch.is_empty() {
+            continue;
+        }
         let corners: Vec<_> = batch.iter().map(|request| request.id.corners()).collect();
         let done = courier.done();
         let surfaces =

@@ -13,7 +13,7 @@ use crate::lanes::*;
 pub const TILE_RES_RANGE: RangeInclusive<u32> = 8..=1024;
 
 /// The edge of a root on the unit sphere. Chunks of one depth stay within √2 of their share of it.
-const ROOT_EDGE: f64 = 1.1;
+pub(super) const ROOT_EDGE: f64 = 1.1;
 
 /// Refuses an edge outside [`TILE_RES_RANGE`].
 pub fn check_tile_res(tile_res: u32) -> Result<(), TerrainError> {

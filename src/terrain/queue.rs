@@ -1,6 +1,5 @@
 //! The channel through which surfaces come back, from any thread to the planet that asked.
 
-use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -16,6 +15,11 @@ use crate::sync::lock;
 pub trait Submit: Send + Sync {
     /// Takes the surface, or gives it back with the reason. It must not block.
     fn submit(&self, submission: Submission) -> Result<(), Box<Refusal>>;
+
+    /// False if a surface for this handle would be refused for good, so that it need not be baked.
+    fn wants(&self, _handle: i64) -> bool {
+        true
+    }
 }
 
 /// A surface that was not taken. After [`SubmitError::Full`] it can be submitted again.
@@ -44,7 +48,9 @@ struct Tray {
 
 #[derive(Debug, Default)]
 struct Contents {
-    waiting: FxHashMap<i64, Submission>,
+    /// By handle, and by whether it is back from having its normals made. Those wait apart, or a
+    /// producer that resubmits every frame would displace each of them.
+    waiting: FxHashMap<(i64, bool), Submission>,
     arrivals: u64,
     /// The first wrong length of each array since they were last taken.
     faults: Vec<SubmitError>,
@@ -104,18 +110,20 @@ impl Submit for SubmitQueue {
             Err(error) => return Err(Refusal { error, submission }.into()),
         };
         let mut contents = lock(&tray.contents);
-        if contents.waiting.len() >= tray.capacity
-            && !contents.waiting.contains_key(&submission.handle)
-        {
+        let key = (submission.handle, submission.arrival.is_some());
+        if contents.waiting.len() >= tray.capacity && !contents.waiting.contains_key(&key) {
             return Err(Refusal { error: SubmitError::Full(tray.capacity), submission }.into());
         }
         contents.arrivals += 1;
         submission.arrival.get_or_insert(contents.arrivals);
-        match contents.waiting.entry(submission.handle) {
-            Entry::Occupied(queued) if queued.get().arrival > submission.arrival => {}
-            entry => drop(entry.insert_entry(submission)),
+        if contents.waiting.get(&key).is_none_or(|queued| queued.arrival <= submission.arrival) {
+            contents.waiting.insert(key, submission);
         }
         Ok(())
+    }
+
+    fn wants(&self, handle: i64) -> bool {
+        parse_handle(handle).is_ok_and(|(tag, _)| self.route(tag).is_ok())
     }
 }
 
@@ -150,7 +158,7 @@ impl Inbox {
         }
     }
 
-    /// Takes what is queued, oldest first: the last surface of each handle. No texel is copied.
+    /// Takes what is queued, oldest first. No texel is copied.
     pub fn drain(&self) -> Vec<Submission> {
         let waiting = std::mem::take(&mut lock(&self.tray.contents).waiting);
         let mut drained: Vec<_> =

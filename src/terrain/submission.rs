@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::geometry::Tile;
 use super::handle::split_handle;
 use super::normals::pack_supplied;
+use super::surface::color_bytes;
 use super::{ChunkId, Corners, Surface, TILE_RES_RANGE};
 
 /// What a producer hands over, unchecked.
@@ -101,8 +102,6 @@ pub fn validate_submission(raw: &RawSubmission, tile_res: u32) -> Result<Submiss
     let normals = (!raw.normals.is_empty())
         .then(|| pack(&raw.normals, &id.corners(), tile_res))
         .transpose()?;
-    // The cast saturates, and takes NaN to 0.
-    let byte = |channel: f32| (channel * 255.0 + 0.5) as u8;
     let surface = Surface {
         tile_res,
         heights: raw
@@ -110,7 +109,7 @@ pub fn validate_submission(raw: &RawSubmission, tile_res: u32) -> Result<Submiss
             .iter()
             .map(|&height| if height.is_finite() { height } else { 0.0 })
             .collect(),
-        colors: raw.colors.iter().map(|&[r, g, b, _]| [byte(r), byte(g), byte(b), 255]).collect(),
+        colors: raw.colors.iter().map(|&[r, g, b, _]| color_bytes([r, g, b])).collect(),
         normals,
     };
     Submission::new(raw.handle, surface)

@@ -73,6 +73,11 @@ pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
     Vec3::new(x.into(), y.into(), z.into()) / 127.5 - 1.0
 }
 
+/// A linear colour as it is stored. The cast saturates, and takes NaN to 0.
+pub(super) fn color_bytes([r, g, b]: [f32; 3]) -> Rgba8 {
+    [r, g, b, 1.0].map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
 /// The twin of `pack_color` in `chunk.wgsl`. The channels must not be NaN.
 #[inline(always)]
 pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {

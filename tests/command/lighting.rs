@@ -60,6 +60,8 @@ fn verify_passes_a_right_bake_and_fails_a_wrong_one() {
     folder.succeeds("env in.hdr -o clamped.envm --size 32 --clamp 3");
     folder.succeeds("verify in.hdr clamped.envm --clamp 3");
     folder.fails("verify in.hdr clamped.envm", &["threshold"]);
+    folder.succeeds("env in.hdr -o probe.envm --size 32 --clamp 3 --clamp-mip0");
+    folder.succeeds("verify in.hdr probe.envm --clamp 3 --clamp-mip0");
 }
 
 #[test]
@@ -68,6 +70,7 @@ fn bad_sources_and_settings_leave_an_earlier_output_whole() {
     folder.write("out.envm", "earlier");
     folder.write("empty.hdr", "");
     folder.write("cut.hdr", &folder.read("in.hdr")[..5000]);
+    folder.write("crlf.hdr", "#?RADIANCE\r\n\r\n-Y 1 +X 2\r\n");
     folder.write("text.hdr", "hello\n");
     folder.write("square.hdr", "#?RADIANCE\n\n-Y 8 +X 8\n");
     for (name, cause) in [
@@ -75,6 +78,7 @@ fn bad_sources_and_settings_leave_an_earlier_output_whole() {
         ("empty.hdr", "empty"),
         ("cut.hdr", "truncated"),
         ("text.hdr", "Radiance"),
+        ("crlf.hdr", "line endings"),
         ("square.hdr", "8 x 8"),
     ] {
         folder.fails(&format!("env {name} -o out.envm --backend cpu"), &[name, cause]);
@@ -108,7 +112,7 @@ fn an_input_is_never_overwritten() {
     let before = folder.read("in.hdr");
     std::fs::hard_link(folder.path("in.hdr"), folder.path("linked")).unwrap();
     for outputs in
-        ["in.hdr", "./in.hdr", "linked", "a.envm --preview in.hdr", "a.envm --preview ./a.envm"]
+        ["in.hdr", "./in.hdr", "linked", "a.envm --preview linked", "a.png --preview ./a.png"]
     {
         folder.fails(&format!("env in.hdr -o {outputs}"), &["overwrite"]);
     }

@@ -36,8 +36,7 @@ fn noise_tiles_are_the_librarys_surfaces() {
             .zip(surface.normals().unwrap())
             .all(|(file, baked)| file.0 == baked[..3])
     );
-    let linear =
-        |code: u8| (ovenbird::files::from_srgb(f32::from(code) / 255.0) * 255.0).round() as u8;
+    let linear = |code: u8| (ovenbird::files::from_srgb(code) * 255.0).round() as u8;
     assert!(
         picture(&folder, "out/7-2-13.color.png")
             .pixels()
@@ -144,6 +143,8 @@ fn refusals_name_their_cause_and_write_nothing() {
     }
     assert!(!folder.path("out").exists());
     folder.fails("terrain noise -o text.png", &["text.png"]);
+    folder.fails("terrain noise -o out --preview out/0-2-0.color.png", &["overwrite"]);
+    assert_eq!(folder.run("terrain noise -o out --preview globe.jpg").0, Some(2));
 }
 
 #[test]
@@ -153,4 +154,28 @@ fn a_source_named_like_a_tile_is_not_overwritten() {
     let before = folder.read("0-0-0.color.png");
     folder.fails("terrain 0-0-0.color.png -o . --depth 0 --backend cpu", &["overwrite"]);
     assert_eq!(folder.read("0-0-0.color.png"), before);
+}
+
+#[test]
+fn a_bake_that_fails_part_way_leaves_no_manifest_of_the_one_before() {
+    let folder = Folder::new();
+    folder.succeeds("terrain noise -o out --depth 0 --tile-res 8 --backend cpu");
+    std::fs::remove_file(folder.path("out/9-0-0.color.png")).unwrap();
+    std::fs::create_dir(folder.path("out/9-0-0.color.png")).unwrap();
+    folder.fails("terrain noise -o out --depth 0 --seed 1 --backend cpu", &["9-0-0.color.png"]);
+    assert!(!folder.path("out/manifest.json").exists());
+}
+
+#[test]
+fn holes_and_heights_in_metres_are_pointed_out() {
+    let folder = Folder::new();
+    exr::prelude::write_rgb_file(folder.path("in.exr"), 8, 4, |x, _| {
+        (if x == 0 { f32::NAN } else { -400.0 }, 0f32, 0f32)
+    })
+    .unwrap();
+    let (status, _, stderr) = folder.run("terrain in.exr -o out --depth 0 --backend cpu");
+    assert!(
+        status == Some(0) && stderr.contains("4 heights") && stderr.contains("--height-scale"),
+        "{stderr}"
+    );
 }

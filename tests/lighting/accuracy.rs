@@ -12,8 +12,12 @@ use crate::sized;
 
 #[track_caller]
 fn assert_accurate(source: &HdrImage, settings: Settings) {
-    let measure =
-        Measure { texels: 200, clamp: settings.clamp, rotation_degrees: settings.rotation_degrees };
+    let measure = Measure {
+        texels: 200,
+        clamp: settings.clamp,
+        clamp_mip0: settings.clamp_mip0,
+        rotation_degrees: settings.rotation_degrees,
+    };
     for (name, scheduler) in back_ends() {
         let payload = bake_payload(source, &settings, scheduler).unwrap();
         payload.view().check_values().unwrap();

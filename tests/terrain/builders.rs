@@ -102,7 +102,8 @@ fn noise_normals_are_those_of_its_heights() {
             assert!(
                 degrees_off(
                     surface.normals().unwrap()[texel],
-                    unpack_normal(differenced[texel]).as_dvec3()) < 1.0
+                    unpack_normal(differenced[texel]).as_dvec3()
+                ) < 1.0
             );
         }
     }
@@ -115,7 +116,8 @@ fn noise_normals_stay_smooth_and_sloped_at_depth_20() {
         let mut steepest = 0f64;
         for (id, surface) in ids.iter().zip(bake(&all_land(), &ids, 256, scheduler)) {
             let normals = surface.normals().unwrap();
-            let across = normals.chunks(256).map(|row| largest_step(&row[1..], &row[..255])).max().unwrap();
+            let across =
+                normals.chunks(256).map(|row| largest_step(&row[1..], &row[..255])).max().unwrap();
             let down = largest_step(&normals[256..], &normals[..255 * 256]);
             assert!(across.max(down) <= 1, "{name}: {across} {down}");
             steepest = steepest.max(degrees_off(normals[0], id.corners().centre()));
@@ -127,7 +129,12 @@ fn noise_normals_stay_smooth_and_sloped_at_depth_20() {
 #[test]
 fn neighbours_meet_without_a_step_in_height_or_normal() {
     let [corner, .., middle] = chunk(4, 3).children().unwrap();
-    let surfaces = bake(&NoiseProvider { octaves: 5, sea_level: -1.0, ..NoiseProvider::default() }.into(), &[corner, middle], 256, &Threads);
+    let surfaces = bake(
+        &NoiseProvider { octaves: 5, sea_level: -1.0, ..NoiseProvider::default() }.into(),
+        &[corner, middle],
+        256,
+        &Threads,
+    );
     // The first child's diagonal is the middle child's edge u = 0.
     for step in 1..50 {
         let uv = dvec2(f64::from(step) / 50.0, 1.0 - f64::from(step) / 50.0);

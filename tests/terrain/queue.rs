@@ -59,7 +59,10 @@ fn an_answer_that_went_for_normals_cannot_overtake_a_newer_one() {
     let coarse = inbox.drain();
     queue.submit_raw(&level(handle(&inbox, 0), 2.0)).unwrap();
     pack_into(&coarse, 1.0, &queue, &Serial, &ovenbird::Unwatched).unwrap();
-    assert_eq!(inbox.drain()[0].surface().heights()[0], 2.0);
+    assert_eq!(
+        inbox.drain().iter().map(|s| s.surface().heights()[0]).collect::<Vec<_>>(),
+        [1.0, 2.0]
+    );
 }
 
 #[test]
@@ -144,5 +147,24 @@ fn eight_threads_submit_100_000_surfaces_good_and_bad() {
     assert_eq!(
         planets[0].take_faults(),
         [SubmitError::WrongLength { array: "colors", got: 63, expected: 64 }]
+    );
+}
+
+#[test]
+fn requests_that_an_edit_has_overtaken_are_not_baked() {
+    let queue = SubmitQueue::new();
+    let gone = queue.open(8, 1).unwrap().tag();
+    // The CPU would refuse this builder, were it run.
+    let builder = WgslBuilder::new("fn height(dir: vec3f) -> f32 { return 0.0; }").unwrap().into();
+    assert_eq!(
+        bake_into(
+            &builder,
+            &[Request::new(gone, chunk(0, 0)).unwrap()],
+            8,
+            &queue,
+            &Serial,
+            &ovenbird::Unwatched
+        ),
+        Ok(0)
     );
 }

@@ -298,3 +298,25 @@ fn realising_stops_when_the_frame_is_out_of_time() {
     planet.streamer.update(LOW, planet.now, |_, _| ControlFlow::Break(()));
     assert_eq!(planet.streamer.resident_count(), 1);
 }
+
+#[test]
+fn a_builder_that_resubmits_without_normals_every_frame_is_still_shown() {
+    let mut planet = Planet::new(&SubmitQueue::new(), StreamSettings { max_depth: 0, ..small() });
+    let roots = planet.frame(LOW);
+    for step in 1..=9 {
+        let raw = RawSubmission { normals: vec![], ..level(roots[0].handle, step as f32) };
+        planet.queue.submit_raw(&raw).unwrap();
+        planet.frame(LOW);
+    }
+    assert_eq!(planet.realised[&roots[0].id], 8.0);
+}
+
+#[test]
+fn a_long_pause_does_not_pass_for_a_slow_builder() {
+    let mut planet = Planet::new(&SubmitQueue::new(), StreamSettings { max_depth: 1, ..small() });
+    let roots = planet.frame(LOW);
+    planet.answer(&roots, 0.0);
+    planet.now += Duration::from_secs(600);
+    let ignored = planet.frame(LOW)[0];
+    assert!((0..600).any(|_| planet.frame(LOW).contains(&ignored)));
+}

@@ -39,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     /// Also write a picture of the sky, the mips and lit spheres
-    #[arg(long, value_name = "OUT.png")]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
     preview: Option<PathBuf>,
 }
 

@@ -8,9 +8,11 @@ mod terminal;
 mod terrain;
 mod verify;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -28,6 +30,14 @@ enum Command {
     Inspect(inspect::Args),
     /// List the GPU adapters, best first
     Adapters,
+}
+
+/// A preview is always a PNG, so another format's extension would mislead.
+fn png_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+        if is_png { Ok(path) } else { Err("a preview is a PNG, so end its name with .png") }
+    })
 }
 
 fn main() -> ExitCode {

@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use ovenbird::files::{self, GlobePreview, Output, TileFolder, check_distinct, encode_png};
-use ovenbird::terrain::{BATCH_TEXELS, Builder, NoiseProvider, bake_chunks, check_tile_res};
+use ovenbird::terrain::{
+    BATCH_TEXELS, Builder, NoiseProvider, Surface, bake_chunks, check_tile_res,
+};
 use ovenbird::{Backend, Unwatched, Watcher};
 use serde_json::json;
 
@@ -38,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     /// Also write a lit picture of the globe
-    #[arg(long, value_name = "OUT.png")]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
     preview: Option<PathBuf>,
 }
 
@@ -58,6 +60,7 @@ pub fn run(args: Args) -> Outcome {
     let backend = args.backend.open(builder.needs_gpu())?;
     folder.create()?;
     let preview = args.preview.as_ref().map(Output::new).transpose()?;
+    args.preview.iter().try_for_each(|preview| folder.check_apart(preview))?;
     check_distinct(&inputs, &preview.iter().collect::<Vec<_>>())?;
 
     let mut globe = preview.as_ref().map(|_| GlobePreview::default());
@@ -119,6 +122,15 @@ impl Args {
                 .into()
         } else {
             let map = files::read_height_map(&self.source)?;
+            if map.replaced() > 0 {
+                terminal::tell(format_args!(
+                    "warning: {}",
+                    in_source(&format_args!(
+                        "{} heights are not finite, and count as 0",
+                        map.replaced()
+                    ))
+                ));
+            }
             match &self.color_map {
                 Some(colors) => map.with_colors(files::read_color_map(colors)?).into(),
                 None => map.into(),
@@ -142,13 +154,25 @@ fn bake(
     watcher: &dyn Watcher,
 ) -> Outcome {
     let batch_len = (BATCH_TEXELS / tile_res.pow(2) as usize).max(rayon::current_num_threads());
-    let mut remaining = folder.chunks();
+    let (mut remaining, mut has_warned) = (folder.chunks(), false);
     for done in (0..folder.chunk_count()).step_by(batch_len) {
         let _ = watcher.advanced(done as f32 / folder.chunk_count() as f32);
         let ids: Vec<_> = remaining.by_ref().take(batch_len).collect();
         let corners: Vec<_> = ids.iter().map(|id| id.corners()).collect();
         let surfaces = bake_chunks(builder, &corners, tile_res, backend.scheduler(), &Unwatched)?;
+        if done == 0 {
+            folder.retire_manifest()?;
+        }
         folder.write(&ids, &surfaces)?;
+        let is_sunk = |height: &f32| height * builder.height_scale() <= -1.0;
+        if let Some(height) =
+            surfaces.iter().flat_map(Surface::heights).find(|height| !has_warned && is_sunk(height))
+        {
+            has_warned = true;
+            terminal::tell(format_args!(
+                "warning: a height of {height} is below the planet's centre; for a map in metres, give --height-scale 1 / radius"
+            ));
+        }
         if let Some(globe) = &mut globe {
             ids.iter().zip(&surfaces).for_each(|(&id, surface)| globe.draw(id, surface));
         }

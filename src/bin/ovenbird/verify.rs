@@ -19,6 +19,9 @@ pub struct Args {
     /// The clamp that the bake was given
     #[arg(long, default_value_t = 0.0)]
     clamp: f32,
+    /// The bake clamped mip 0 too
+    #[arg(long)]
+    clamp_mip0: bool,
     /// Texels judged in each level
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..), default_value_t = Measure::default().texels as u16)]
     texels: u16,
@@ -40,7 +43,12 @@ pub fn run(args: Args) -> Outcome {
         args.clamp,
     )?;
     let image = source::load(&args.source)?;
-    let measure = Measure { texels: args.texels.into(), clamp: args.clamp, ..Measure::default() };
+    let measure = Measure {
+        texels: args.texels.into(),
+        clamp: args.clamp,
+        clamp_mip0: args.clamp_mip0,
+        ..Measure::default()
+    };
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
     let scale = args.threshold / 100.0 / Errors::LIMITS.mean;

@@ -18,13 +18,13 @@ use crate::noise::{hash, simplex};
 /// As sharp as a cube of the default size.
 const BUILT_IN_WIDTH: u32 = 2048;
 
+/// The names that [`built_in_source`] knows.
+pub const BUILT_IN_SOURCES: [&str; 2] = ["sky", "stars"];
+
 /// [`sky`] or [`stars`] by that name, 2048 pixels wide.
 pub fn built_in_source(name: &str) -> Option<HdrImage> {
-    let generate = match name {
-        "sky" => sky,
-        "stars" => stars,
-        _ => return None,
-    };
+    let (_, generate) =
+        BUILT_IN_SOURCES.into_iter().zip([sky, stars]).find(|(known, _)| *known == name)?;
     generate(BUILT_IN_WIDTH).ok()
 }
 

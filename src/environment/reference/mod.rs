@@ -102,13 +102,15 @@ pub struct Measure {
     pub texels: usize,
     /// The clamp of the rough mips.
     pub clamp: f32,
+    /// Whether mip 0 was clamped too.
+    pub clamp_mip0: bool,
     /// The rotation that the bake was given.
     pub rotation_degrees: f32,
 }
 
 impl Default for Measure {
     fn default() -> Self {
-        Self { texels: 500, clamp: 0.0, rotation_degrees: 0.0 }
+        Self { texels: 500, clamp: 0.0, clamp_mip0: false, rotation_degrees: 0.0 }
     }
 }
 
@@ -146,18 +148,21 @@ impl Measure {
             Shape::cube(mip0.size()),
             mip0.texels().map(|[r, g, b, _]| [r, g, b]).collect(),
         );
-        let blurred = |image: &HdrImage, turn: DMat3| {
+        let blurred = |image: &HdrImage, turn: DMat3, clamp: f32| {
             let normals =
                 (0..texel_count(2)).map(|index| turn * texel_direction(2, index).as_dvec3());
             sum::sum(
                 image,
-                0.0,
+                clamp,
                 &normals.map(|normal| Probe { normal, roughness: 1.0 }).collect::<Vec<_>>(),
                 &rows,
                 0,
             )
         };
-        let (got, truths) = (blurred(&mip0, DMat3::IDENTITY)?, blurred(source, self.turn())?);
+        let (got, truths) = (
+            blurred(&mip0, DMat3::IDENTITY, 0.0)?,
+            blurred(source, self.turn(), if self.clamp_mip0 { self.clamp } else { 0.0 })?,
+        );
         let difference: f64 =
             got.iter().zip(&truths).map(|(got, truth)| (got - truth).abs().element_sum()).sum();
         Ok(Report {

@@ -10,6 +10,7 @@ use crate::RunError;
 use crate::gpu::{Job, Resident, Shader, TABLE_EDGE, shader, shared_struct};
 use crate::lanes::*;
 use crate::terrain::error::check_range;
+use crate::terrain::surface::color_bytes;
 use crate::terrain::{Rgba8, TerrainError};
 
 pub(crate) const HEIGHT_MAP: Shader = shader!("height_map", uses ["angle", "chunk", "surface", "differences"], overrides [
@@ -74,6 +75,15 @@ impl ColorMap {
     pub fn new(width: u32, height: u32, colors: Vec<Rgba8>) -> Result<Self, TerrainError> {
         Map::new(width, height, colors).map(Self)
     }
+
+    /// The same from linear colours that run from 0 to 1.
+    pub fn from_floats(
+        width: u32,
+        height: u32,
+        colors: impl IntoIterator<Item = [f32; 3]>,
+    ) -> Result<Self, TerrainError> {
+        Self::new(width, height, colors.into_iter().map(color_bytes).collect())
+    }
 }
 
 /// Heights on an equirectangular map of the globe, sampled bicubically.
@@ -85,6 +95,7 @@ pub struct HeightMap {
     heights: Map<f32>,
     colors: ColorMap,
     height_scale: f32,
+    replaced: usize,
     on_device: Resident<[wgpu::TextureView; 2]>,
 }
 
@@ -107,12 +118,17 @@ impl HeightMap {
     /// A white map of h itself, row by row from the north, with a height scale of 1. Heights that are
     /// not finite become 0.
     pub fn new(width: u32, height: u32, mut heights: Vec<f32>) -> Result<Self, TerrainError> {
-        heights.iter_mut().filter(|height| !height.is_finite()).for_each(|height| *height = 0.0);
+        let replaced = heights
+            .iter_mut()
+            .filter(|height| !height.is_finite())
+            .map(|height| *height = 0.0)
+            .count();
         let white = ColorMap::new(4, 2, vec![[255; 4]; 8])?;
         Ok(Self {
             heights: Map::new(width, height, heights)?,
             colors: white,
             height_scale: 1.0,
+            replaced,
             on_device: Resident::default(),
         })
     }
@@ -125,6 +141,11 @@ impl HeightMap {
     /// Colours the map, bilinearly.
     pub fn with_colors(self, colors: ColorMap) -> Self {
         Self { colors, on_device: Resident::default(), ..self }
+    }
+
+    /// How many heights were not finite.
+    pub fn replaced(&self) -> usize {
+        self.replaced
     }
 
     /// Refuses a size outside 4 x 2 to 32768 x 16384, before its pixels are allocated.

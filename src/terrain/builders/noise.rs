@@ -59,6 +59,7 @@ shared_struct! {
 enum Field {
     /// Negative under the sea.
     Continent,
+    /// With steepness added.
     Height,
     Dryness,
     Cold,
@@ -89,6 +90,8 @@ shared_struct! {
         /// How much colder a unit of height is than the equator's sea, the poles being 1.
         lapse: f32,
         polar_roughness: f32,
+        /// How much a unit of gradient bares rock and sheds snow.
+        bareness: f32,
     }
 }
 
@@ -104,7 +107,7 @@ const COATS: [Coat; 9] = [
     coat(vec3(0.028, 0.085, 0.028), Field::Dryness, -0.1, -0.55, true),
     coat(vec3(0.45, 0.33, 0.16), Field::Dryness, 0.05, 0.6, true),
     coat(vec3(0.5, 0.44, 0.28), Field::Continent, 0.016, 0.006, true),
-    coat(vec3(0.18, 0.15, 0.125), Field::Height, 0.25, 0.55, true),
+    coat(vec3(0.18, 0.15, 0.125), Field::Height, 0.3, 0.55, true),
     coat(vec3(0.85, 0.88, 0.92), Field::Cold, 0.88, 0.93, false),
 ];
 
@@ -134,7 +137,7 @@ impl NoiseProvider {
                 shift: Vec3::from([0, 8, 16].map(|bits| (seed >> bits & 255) as f32 / 64.0)),
                 frequency: self.frequency * 2.03f32.powi(level),
                 continent: from(0, 0.8, 0.52),
-                ridge: from(2, 0.42 * self.mountains, 0.5),
+                ridge: from(3, 0.6 * self.mountains.sqrt(), 0.47),
                 moisture: from(1, 0.55, -0.66),
                 seed,
             }
@@ -142,11 +145,12 @@ impl NoiseProvider {
         let shaping = Shaping {
             sea_level: self.sea_level,
             shore: 0.05,
-            foothills: 0.65,
+            foothills: 0.5,
             plateau: 0.2,
             crest: 0.004,
-            lapse: 0.95,
+            lapse: 1.2,
             polar_roughness: 0.1,
+            bareness: 0.009,
         };
         Recipe { shaping, octaves: (0..self.octaves).map(octave).collect() }
     }
@@ -199,17 +203,21 @@ impl Terrain for Recipe {
         let shore = inland / (inland + shaping.shore);
         let rise = ramp(inland, 0.0, shaping.foothills);
         let mask = rise * rise * rise.mul_add(-2.0, 3.0);
-        let height = (inland * shore).mul_add(shaping.plateau, mask * ridges);
+        // Squaring sharpens the peaks and smooths the valleys.
+        let peaks = ridges * ridges;
+        let height = (inland * shore).mul_add(shaping.plateau, mask * peaks);
         let steepness = shore * (2.0 - shore) * shaping.plateau
-            + rise * (1.0 - rise) * ridges * (6.0 / shaping.foothills);
-        let gradient = continent_gradient.mul_add(steepness, ridge_gradient * mask);
+            + rise * (1.0 - rise) * peaks * (6.0 / shaping.foothills);
+        let gradient =
+            continent_gradient.mul_add(steepness, ridge_gradient * (mask * ridges * 2.0));
 
-        let polar = direction.y * direction.y;
+        let (polar, cliff) =
+            (direction.y * direction.y, gradient.dot(gradient).sqrt() * shaping.bareness);
         let fields = [
             continent,
-            height,
+            height + cliff,
             dryness + 0.15 - polar,
-            polar + height * shaping.lapse + dryness * shaping.polar_roughness,
+            polar + height * shaping.lapse + dryness * shaping.polar_roughness - cliff,
         ];
         let (mut color, land) = (zeros, ramp(continent, 0.0, 1e-3));
         for coat in &COATS {

@@ -73,10 +73,8 @@ impl WgslBuilder {
         let color = if check_interface(code, &module)? { "" } else { WHITE };
         let source = format!("{code}\n{color}{}", *KERNEL);
         parse(&source).map_err(|clash| {
-            WgslError::new(format!(
-                "a name starts with `{PREFIX}` or hides one of WGSL's own, so rename it: {}",
-                clash.message
-            ))
+            let hint = format!("use nothing that only fragment shaders have, and rename anything that starts with `{PREFIX}` or hides a built-in");
+            WgslError::new(format!("the code does not fit in the compute kernel ({hint}): {}", clash.message))
         })?;
         Ok(Self { source, parameters: parameters(code, &module)?, pipeline: Resident::default() })
     }

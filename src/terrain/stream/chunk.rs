@@ -75,6 +75,13 @@ impl Chunk {
         (self.need, self.tag) = (Need::Unasked, None);
     }
 
+    /// In radii, from a point at this angle and level. It is to the terrain, not to the sphere, or
+    /// detail would stop rising on high ground.
+    pub fn distance(&self, angle: f64, level: f64) -> f64 {
+        let ground = level.clamp(self.levels.0, self.levels.1);
+        ((level - ground).powi(2) + angle * angle * level * ground).sqrt()
+    }
+
     /// The angle between a unit direction and the nearest that the chunk can be.
     pub fn angle_from(&self, direction: DVec3) -> f64 {
         // From the chord, since acos loses the small angles of deep chunks.

@@ -161,6 +161,30 @@ impl Streamer {
         &self.drawn
     }
 
+    /// The ground within `distance` of a point, for collision: the drawn chunks there, nearest first, with
+    /// ancestors in place of those whose mesh segments are much shorter than `cell_size`.
+    pub fn near(&self, point: DVec3, distance: f64, cell_size: f64) -> Vec<ChunkId> {
+        let StreamSettings { radius, chunk_res, .. } = self.settings;
+        let deepest = (super::geometry::ROOT_EDGE * radius / (cell_size * f64::from(chunk_res)))
+            .log2()
+            .round() as u8;
+        let mut coarse: Vec<_> = self.drawn.iter().map(|id| id.ancestor_at(deepest)).collect();
+        // Those with one ancestor are drawn one after another.
+        coarse.dedup();
+        let (direction, level) = (point.normalize_or(DVec3::Y), point.length() / radius);
+        let away = |id: &ChunkId| {
+            radius * self.chunks[id].distance(self.chunks[id].angle_from(direction), level)
+        };
+        coarse.retain(|id| away(id) <= distance);
+        coarse.sort_by_cached_key(|id| away(id).to_bits());
+        coarse
+    }
+
+    /// Stops or resumes requesting, for a builder that is not ready. All else goes on.
+    pub fn hold_requests(&mut self, hold: bool) {
+        self.requests.is_held = hold;
+    }
+
     /// The wanted chunks that are not yet realised as the builder now has them, unanswered ones
     /// included. At 0, the ground is ready.
     pub fn pending(&self) -> usize {

@@ -16,13 +16,17 @@ pub(super) struct Requests {
     in_flight: Vec<ChunkId>,
     /// A running mean of the wait from the latest request to its answer.
     latency: Duration,
+    /// As of the last frame.
+    timeout: Duration,
+    pub is_held: bool,
     /// How long the first request to time out had waited.
     pub first_silence: Option<Duration>,
 }
 
 impl Requests {
     pub fn answered_after(&mut self, wait: Duration) {
-        self.latency = (self.latency * 15 + wait) / 16;
+        // A much longer wait was a pause between two frames, not the builder.
+        self.latency = (self.latency * 15 + wait.min(self.timeout)) / 16;
     }
 
     /// Asks for the first of `wanted` that are due, within this frame's throttle.
@@ -35,6 +39,7 @@ impl Requests {
         now: Duration,
     ) -> Vec<Request> {
         let timeout = settings.request_timeout.max(self.latency * PATIENCE);
+        self.timeout = timeout;
         self.in_flight.retain(|id| match chunks.get(id).map(|chunk| chunk.need) {
             Some(Need::Asked { last, .. }) if now.saturating_sub(last) < timeout => true,
             Some(Need::Asked { .. }) => {
@@ -62,7 +67,8 @@ impl Requests {
             // A repeat keeps its handle, so that the first answer still counts if it comes after all.
             Request::new(*chunk.tag.get_or_insert(tag), id)
         };
-        let requests: Vec<_> = wanted.iter().filter_map(ask).take(room).collect();
+        let requests: Vec<_> =
+            wanted.iter().filter_map(ask).take(if self.is_held { 0 } else { room }).collect();
         self.in_flight.extend(requests.iter().map(|request| request.id));
         requests
     }

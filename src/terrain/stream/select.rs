@@ -51,10 +51,7 @@ impl Viewer {
         let peak = high + (high - low) * UNSEEN_RELIEF;
         let is_visible = angle <= self.horizon
             || angle <= self.horizon + (self.core / peak.max(self.core)).acos();
-        // To the terrain, not to the sphere, or detail would stop rising on high ground.
-        let ground = self.level.clamp(low, high);
-        let distance = ((self.level - ground).powi(2) + angle * angle * self.level * ground).sqrt();
-        Wanted { id, is_visible, distance }
+        Wanted { id, is_visible, distance: chunk.distance(angle, self.level) }
     }
 }
 

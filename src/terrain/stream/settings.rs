@@ -80,7 +80,7 @@ impl StreamSettings {
     }
 
     /// The ground's distance from the centre, in radii.
-    pub(super) fn level(&self, height: f32) -> f64 {
+    pub(in crate::terrain) fn level(&self, height: f32) -> f64 {
         (1.0 + f64::from(height) * f64::from(self.height_scale)).max(0.0)
     }
 }

@@ -1,0 +1,20 @@
+// The shader of BakedMaterial, and a start for one of your own.
+shader_type spatial;
+// Else black ambient light would put out the reflections.
+render_mode specular_occlusion_disabled;
+
+#include "baked_lighting.gdshaderinc"
+
+uniform vec4 albedo_color : source_color = vec4(1.0);
+uniform sampler2D albedo_texture : source_color, hint_default_white;
+uniform float metallic : hint_range(0.0, 1.0) = 0.0;
+uniform float roughness : hint_range(0.0, 1.0) = 1.0;
+
+void fragment() {
+	ALBEDO = albedo_color.rgb * texture(albedo_texture, UV).rgb;
+	METALLIC = metallic;
+	ROUGHNESS = roughness;
+	mat3 to_world = mat3(INV_VIEW_MATRIX);
+	RADIANCE = baked_specular(to_world * baked_reflection(VIEW, NORMAL, roughness), roughness);
+	IRRADIANCE = baked_diffuse(to_world * NORMAL);
+}

@@ -1,0 +1,82 @@
+extends SceneTree
+## Draws the pictures of the docs: `-s bench/pictures.gd -- FOLDER PANORAMA.hdr`.
+
+const FlightPath: GDScript = preload("../demo/flight_path.gd")
+
+var _folder: String = OS.get_cmdline_user_args()[0]
+
+
+func _initialize() -> void:
+	await process_frame
+	await _filters(OS.get_cmdline_user_args()[1])
+	await _flight()
+	quit()
+
+
+func _grab() -> Image:
+	for i: int in 3:
+		await RenderingServer.frame_post_draw
+	return root.get_texture().get_image()
+
+
+## Metal spheres from smooth to rough: Godot's filter above, ours below.
+func _filters(panorama: String) -> void:
+	var sky: PanoramaSkyMaterial = PanoramaSkyMaterial.new()
+	sky.panorama = ImageTexture.create_from_image(Image.load_from_file(panorama))
+	var camera: Camera3D = Camera3D.new()
+	camera.environment = Environment.new()
+	camera.environment.background_mode = Environment.BG_SKY
+	camera.environment.sky = Sky.new()
+	camera.environment.sky.sky_material = sky
+	camera.environment.sky.process_mode = Sky.PROCESS_MODE_QUALITY
+	camera.environment.tonemap_mode = Environment.TONE_MAPPER_FILMIC
+	camera.environment.tonemap_exposure = 0.5
+	camera.fov = 12.0
+	camera.rotation.y = -PI * 0.45
+	root.add_child(camera)
+	var lighting: BakedEnvironment = await BakeService.bake_environment(panorama).result()
+	for column: int in 6:
+		var ours: BakedMaterial = BakedMaterial.new()
+		ours.environment = lighting
+		for material: Material in [StandardMaterial3D.new(), ours]:
+			material.set("metallic", 1.0)
+			material.set("roughness", column / 5.0)
+			var sphere: MeshInstance3D = MeshInstance3D.new()
+			sphere.mesh = SphereMesh.new()
+			sphere.material_override = material
+			sphere.position = Vector3(
+				1.08 * (column - 2.5), -0.55 if material == ours else 0.55, -18
+			)
+			camera.add_child(sphere)
+	(await _grab()).get_region(Rect2i(0, 130, 1280, 460)).save_jpg(_folder + "/filters.jpg", 0.92)
+	camera.free()
+
+
+func _flight() -> void:
+	var demo: Node3D = load("res://demo/flight.tscn").instantiate()
+	root.add_child(demo)
+	demo.get_node("Status").hide()
+	var planet: BakedPlanet = demo.get_node("Planet")
+	planet.frame_budget_ms = 50.0
+	var stills: Array[Image] = []
+	for progress: float in [0.0, 0.52, 1.0]:
+		root.disable_3d = true
+		for attempt: int in 3:
+			demo.progress = progress
+			await process_frame
+			demo.set_process(false)
+			await process_frame
+			while not planet.is_ground_ready() or planet.environment == null:
+				await process_frame
+			demo.set_process(true)
+		demo.set_process(false)
+		root.disable_3d = false
+		stills.append(await _grab())
+		stills.back().save_png("%s/flight-%d.png" % [_folder, stills.size()])
+		demo.set_process(true)
+	var sheet: Image = Image.create_empty(1280, 1080, false, stills[0].get_format())
+	sheet.blit_rect(stills[1], Rect2i(0, 0, 1280, 720), Vector2i.ZERO)
+	for side: int in 2:
+		stills[2 * side].resize(640, 360, Image.INTERPOLATE_LANCZOS)
+		sheet.blit_rect(stills[2 * side], Rect2i(0, 0, 640, 360), Vector2i(640 * side, 720))
+	sheet.save_jpg(_folder + "/planet.jpg", 0.9)

@@ -1,0 +1,73 @@
+//! Values between Godot's types and the library's, and between threads.
+
+use godot::meta::GodotImmutable;
+use godot::prelude::*;
+use ovenbird::glam::{DVec3, Vec3};
+use ovenbird::terrain::Corners;
+
+use crate::error::Problem;
+
+/// Takes an engine value to another thread.
+#[derive(Debug, Clone)]
+pub struct Sent<T>(pub T);
+
+// SAFETY: Godot counts references atomically, and each value here is used by one thread at a time.
+unsafe impl<T> Send for Sent<T> {}
+
+impl<T> Sent<T> {
+    /// A closure that calls this captures the whole `Sent`, where `.0` would capture the value inside.
+    pub fn get(&self) -> &T {
+        &self.0
+    }
+}
+
+/// A Dictionary argument that may be left out.
+#[derive(GodotConvert, Debug, Clone, Default)]
+#[godot(transparent)]
+pub struct Options(pub VarDictionary);
+
+// SAFETY: the shared default is made read-only.
+unsafe impl GodotImmutable for Options {
+    fn into_runtime_immutable(self) -> Self {
+        Self(self.0.into_read_only())
+    }
+}
+
+/// A Dictionary's entry, converted as GDScript would convert an argument.
+pub fn entry<T: FromGodot>(
+    dictionary: &VarDictionary,
+    key: &str,
+    expected: &'static str,
+) -> Result<T, Problem> {
+    let value = dictionary.get_or_nil(key);
+    value.try_to_relaxed().map_err(|_| Problem::argument(key, &value, expected))
+}
+
+pub fn vector3(v: Vec3) -> Vector3 {
+    Vector3::new(v.x, v.y, v.z)
+}
+
+pub fn vec3(v: Vector3) -> Vec3 {
+    Vec3::new(v.x, v.y, v.z)
+}
+
+pub fn dvec3(v: Vector3) -> DVec3 {
+    vec3(v).as_dvec3()
+}
+
+pub fn vectors(all: impl IntoIterator<Item = Vec3>) -> PackedVector3Array {
+    all.into_iter().map(vector3).collect::<Vec<_>>().into()
+}
+
+pub fn corners(packed: &PackedVector3Array) -> Result<Corners, Problem> {
+    let three = <[Vector3; 3]>::try_from(packed.as_slice());
+    let three = three.map_err(|_| {
+        Problem::argument("the number of corners", &(packed.len() as i64).to_variant(), "3")
+    })?;
+    Ok(Corners::new(three.map(dvec3))?)
+}
+
+/// A count from a script. One that no `u32` holds becomes one that every limit refuses.
+pub fn count(value: i64) -> u32 {
+    value.clamp(0, u32::MAX.into()) as u32
+}

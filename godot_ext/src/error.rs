@@ -1,0 +1,67 @@
+use godot::prelude::*;
+use ovenbird::environment::{EnvError, PayloadError};
+use ovenbird::terrain::{TerrainError, WgslError};
+
+/// Everything that a script can be told went wrong.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{what} is {got}; it must be {expected}")]
+    Argument { what: String, got: String, expected: &'static str },
+    #[error(
+        "there is no setting {0}; the settings are size, irradiance_size, mips, method, samples, clamp, clamp_mip0 and rotation_degrees"
+    )]
+    UnknownSetting(String),
+    #[error("{0}: no such file or resource")]
+    Missing(String),
+    #[error("{0} has no pixels that this build of Godot can read")]
+    Unreadable(String),
+    #[error(
+        "a headless or Compatibility renderer cannot give a Cubemap's pixels back; pass an Array of its six Images"
+    )]
+    CubemapUnreadable,
+    #[error("the source is {0} x {1}; a panorama is twice as wide as it is high")]
+    NotPanorama(u32, u32),
+    #[error(
+        "the builder's {method}() cannot be called with {arguments} untyped arguments; see the help of ChunkBuilder"
+    )]
+    Signature { method: &'static str, arguments: usize },
+    #[error("the baker has shut down")]
+    ShutDown,
+    #[error(transparent)]
+    File(#[from] ovenbird::files::FileError),
+    #[error(transparent)]
+    Payload(#[from] PayloadError),
+    #[error(transparent)]
+    Environment(#[from] EnvError),
+    #[error(transparent)]
+    Terrain(#[from] TerrainError),
+    #[error("WGSL: {0}")]
+    Wgsl(#[from] WgslError),
+    #[error(transparent)]
+    Builder(#[from] std::sync::Arc<Problem>),
+    #[error(transparent)]
+    Run(#[from] ovenbird::RunError),
+    #[error(transparent)]
+    Job(#[from] ovenbird::JobError),
+    #[error(transparent)]
+    Busy(#[from] ovenbird::Busy),
+}
+
+impl Problem {
+    pub fn argument(what: impl Into<String>, got: &Variant, expected: &'static str) -> Self {
+        let got = match got.try_to::<Gd<Object>>() {
+            Ok(object) => format!("a {}", object.get_class()),
+            // An array may have a million entries.
+            Err(_) if got.get_type().ord() >= VariantType::DICTIONARY.ord() => {
+                format!("a {}", godot::global::type_string(got.get_type().ord().into()))
+            }
+            Err(_) => godot::global::var_to_str(got).to_string(),
+        };
+        Self::Argument { what: what.into(), got, expected }
+    }
+}
+
+/// Prints one Godot error.
+pub fn report(context: &str, problem: &dyn std::fmt::Display) {
+    godot::global::push_error(&[format!("{context}: {problem}").to_variant()]);
+}

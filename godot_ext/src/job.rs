@@ -1,0 +1,184 @@
+use godot::prelude::*;
+use ovenbird::{JobError, JobKind, RowScheduler, RunError, Ticket, Watcher};
+use parking_lot::Mutex;
+
+use crate::convert::Sent;
+use crate::error::{Problem, report};
+use crate::{bakers, clock};
+
+/// The jobs that have not ended. Being here keeps one alive when its script lets go of it.
+static RUNNING: Mutex<Vec<Sent<Gd<BakeJob>>>> = Mutex::new(Vec::new());
+
+type Outcome = Result<Sent<Variant>, Problem>;
+
+enum State {
+    Running(Ticket<Outcome>),
+    Succeeded(Variant),
+    Failed(String),
+}
+
+/// A bake that runs in the background. [BakeService] makes one.
+///
+/// `await job.result()` gives what it baked, also when it has already ended, or `null` if it failed
+/// or was cancelled.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = RefCounted)]
+pub struct BakeJob {
+    /// From 0 to 1.
+    #[var(get = get_progress, no_set)]
+    progress: PhantomVar<f32>,
+    /// Why the job failed. It is empty while the job runs, and after a success.
+    #[var(get = get_error, no_set)]
+    error: PhantomVar<GString>,
+    context: &'static str,
+    state: Mutex<State>,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl BakeJob {
+    /// Emitted once on the main thread, with `null` if the job failed. To await it, use [method result].
+    #[signal]
+    fn finished(result: Variant);
+
+    /// Use as `await job.result()`. It is the result if the job has ended, and else [signal finished].
+    #[func]
+    fn result(&self) -> Variant {
+        match &*self.state.lock() {
+            State::Running(_) => Signal::from_object_signal(&self.to_gd(), "finished").to_variant(),
+            State::Succeeded(result) => result.clone(),
+            State::Failed(_) => Variant::nil(),
+        }
+    }
+
+    /// Whether the job has succeeded, failed or been cancelled.
+    #[func]
+    fn is_finished(&self) -> bool {
+        !matches!(*self.state.lock(), State::Running(_))
+    }
+
+    /// Stops the job. It finishes with `null` by the end of the frame, and prints no error.
+    #[func]
+    fn cancel(&self) {
+        if let State::Running(ticket) = &*self.state.lock() {
+            ticket.cancel();
+        }
+    }
+
+    #[func]
+    fn get_progress(&self) -> f32 {
+        match &*self.state.lock() {
+            State::Running(ticket) => ticket.progress(),
+            State::Succeeded(_) => 1.0,
+            State::Failed(_) => 0.0,
+        }
+    }
+
+    #[func]
+    fn get_error(&self) -> GString {
+        if let State::Failed(error) = &*self.state.lock() { error.into() } else { GString::new() }
+    }
+}
+
+impl BakeJob {
+    /// Runs `prepare` now and the work that it returns in the background. A fault in either is one
+    /// Godot error and a failed job.
+    pub fn start<W>(
+        context: &'static str,
+        prepare: impl FnOnce() -> Result<(JobKind, W), Problem>,
+    ) -> Gd<Self>
+    where
+        W: FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<Variant, Problem> + Send + 'static,
+    {
+        clock::timed(|| {
+            let state = match prepare().and_then(|(kind, mut work)| {
+                submit(kind, move |scheduler, watcher| work(scheduler, watcher).map(Sent))
+            }) {
+                Ok(ticket) => State::Running(ticket),
+                Err(problem) => {
+                    report(context, &problem);
+                    // It ends with the frame like any other, so that `finished` can still be connected.
+                    State::Failed(problem.to_string())
+                }
+            };
+            let (progress, error) = Default::default();
+            let job = Gd::from_init_fn(|base| Self {
+                progress,
+                error,
+                context,
+                state: state.into(),
+                base,
+            });
+            RUNNING.lock().push(Sent(job.clone()));
+            job
+        })
+    }
+
+    /// Takes the result if it has come. Returns whether the job has ended.
+    fn settle(&self) -> bool {
+        let mut state = self.state.lock();
+        let State::Running(ticket) = &mut *state else { return true };
+        let Some(outcome) = take(ticket) else { return false };
+        *state = match outcome {
+            Ok(Sent(result)) => State::Succeeded(result),
+            Err(problem) => {
+                if !matches!(problem, Problem::Job(JobError::Run(RunError::Cancelled))) {
+                    report(self.context, &problem);
+                }
+                State::Failed(problem.to_string())
+            }
+        };
+        true
+    }
+}
+
+/// Queues work on the current baker.
+pub fn submit<T: Send + 'static>(
+    kind: JobKind,
+    mut work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, Problem> + Send + 'static,
+) -> Result<Ticket<Result<T, Problem>>, Problem> {
+    // The baker must see the library's errors, to recover from a lost device.
+    Ok(bakers::current()?.submit(kind, move |scheduler, watcher| {
+        match work(scheduler, watcher) {
+            Err(Problem::Environment(error)) => Err(error.into()),
+            Err(Problem::Terrain(error)) => Err(error.into()),
+            other => Ok(other),
+        }
+    })?)
+}
+
+pub fn take<T>(ticket: &mut Ticket<Result<T, Problem>>) -> Option<Result<T, Problem>> {
+    ticket.try_take().map(|outcome| outcome?)
+}
+
+/// Emits `finished` for each job that has ended, with no borrow held: a handler may start or ask anything.
+pub fn poll_all() {
+    let ended = clock::timed(|| {
+        let running = std::mem::take(&mut *RUNNING.lock());
+        let (ended, running): (Vec<_>, Vec<_>) =
+            running.into_iter().partition(|job| job.0.bind().settle());
+        RUNNING.lock().extend(running);
+        ended
+    });
+    for Sent(mut job) in ended {
+        let result = job.bind().result();
+        job.emit_signal("finished", &[result]);
+    }
+}
+
+/// At exit. A coroutine that awaits a job holds the job, which holds the coroutine, so the link is cut.
+pub fn abandon_all() {
+    let running = std::mem::take(&mut *RUNNING.lock());
+    for Sent(job) in running {
+        let finished = Signal::from_object_signal(&job, "finished");
+        let callables = finished
+            .connections()
+            .iter_shared()
+            .map(|connection| connection.get_or_nil("callable"))
+            .collect::<Vec<_>>();
+        callables
+            .iter()
+            .filter_map(|callable| callable.try_to().ok())
+            .for_each(|callable| finished.disconnect(&callable));
+    }
+}

@@ -1,0 +1,45 @@
+//! Ovenbird in Godot. This is glue: the logic is in the `ovenbird` crate.
+
+mod bakers;
+mod clock;
+mod convert;
+mod error;
+mod first_import;
+mod images;
+mod job;
+mod lighting;
+mod planet;
+mod service;
+mod shaders;
+
+use godot::prelude::*;
+
+struct Ovenbird;
+
+// SAFETY: the library's only entry point.
+#[gdextension]
+unsafe impl ExtensionLibrary for Ovenbird {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            bakers::declare_project_setting();
+            lighting::register_envm_format();
+        } else if stage == InitStage::Editor {
+            first_import::wait_for_help();
+        }
+    }
+
+    fn on_main_loop_frame() {
+        job::poll_all();
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        // Workers call the engine, so they end while it is whole. A script may start more as the tree is freed.
+        bakers::shut_down();
+        job::abandon_all();
+        if stage == InitStage::Scene {
+            lighting::unregister_envm_format();
+            planet::forget_builders();
+            shaders::release();
+        }
+    }
+}

@@ -1,0 +1,176 @@
+use godot::classes::{
+    IShaderMaterial, Material, RenderingServer, ShaderMaterial, Texture2D, shader,
+};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use super::{BakedEnvironment, light_material};
+use crate::shaders::Builtin;
+
+/// A material on one of the built-in shaders. The shader is set on the server alone, or every uniform
+/// would be listed and saved a second time.
+struct Lit {
+    material: Rid,
+    environment: Option<Gd<BakedEnvironment>>,
+    rotation: Vector3,
+}
+
+impl Lit {
+    fn new(base: &Base<ShaderMaterial>, shader: Builtin) -> Self {
+        let material = base.to_init_gd().get_rid();
+        RenderingServer::singleton().material_set_shader(material, shader.rid());
+        Self { material, environment: None, rotation: Vector3::ZERO }
+    }
+
+    /// `owner._relight` is called whenever the environment's data changes.
+    fn set_environment(&mut self, owner: &Gd<Material>, environment: Option<Gd<BakedEnvironment>>) {
+        let relight = Callable::from_object_method(owner, "_relight");
+        if let Some(mut earlier) = std::mem::replace(&mut self.environment, environment) {
+            earlier.disconnect("changed", &relight);
+        }
+        if let Some(environment) = &mut self.environment {
+            environment.connect("changed", &relight);
+        }
+        self.relight();
+    }
+
+    fn set_rotation(&mut self, rotation: Vector3) {
+        self.rotation = rotation;
+        self.relight();
+    }
+
+    fn relight(&self) {
+        light_material(self.material, self.environment.as_ref(), self.rotation);
+    }
+
+    /// Sets a uniform, and passes its value on.
+    fn set<T: ToGodot>(&self, uniform: &str, value: T) -> T {
+        RenderingServer::singleton().material_set_param(
+            self.material,
+            uniform,
+            &value.to_variant(),
+        );
+        value
+    }
+}
+
+/// The accessors and the overrides that both materials have, and a setter for each uniform.
+macro_rules! lit_material {
+    ($name:ident, $shader:expr, $mode:expr, { $($setter:ident: $field:ident: $type:ty = $default:expr,)* }) => {
+        #[godot_api]
+        impl $name {
+            #[func]
+            fn get_environment(&self) -> Option<Gd<BakedEnvironment>> {
+                self.lit.environment.clone()
+            }
+
+            #[func]
+            fn set_environment(&mut self, environment: Option<Gd<BakedEnvironment>>) {
+                self.lit.set_environment(&self.to_gd().upcast(), environment);
+            }
+
+            #[func]
+            fn get_rotation(&self) -> Vector3 {
+                self.lit.rotation
+            }
+
+            #[func]
+            fn set_rotation(&mut self, rotation: Vector3) {
+                self.lit.set_rotation(rotation);
+            }
+
+            #[func]
+            fn _relight(&self) {
+                self.lit.relight();
+            }
+
+            $(#[func]
+            fn $setter(&mut self, value: $type) {
+                self.$field = self.lit.set(stringify!($field), value);
+            })*
+        }
+
+        #[godot_api]
+        impl IShaderMaterial for $name {
+            fn init(base: Base<ShaderMaterial>) -> Self {
+                let ((environment, rotation), lit) = (Default::default(), Lit::new(&base, $shader));
+                Self { environment, rotation, $($field: lit.set(stringify!($field), $default),)* lit, base }
+            }
+
+            fn get_shader_rid(&self) -> Rid {
+                $shader.rid()
+            }
+
+            fn get_shader_mode(&self) -> shader::Mode {
+                $mode
+            }
+
+            fn on_validate_property(&self, property: &mut PropertyInfo) {
+                if property.property_name == "shader" {
+                    property.usage = PropertyUsageFlags::NONE;
+                }
+            }
+        }
+    };
+}
+
+/// A surface lit by a [BakedEnvironment] in place of the scene's sky. The scene's lights still apply.
+#[derive(GodotClass)]
+#[class(tool, base = ShaderMaterial)]
+pub struct BakedMaterial {
+    /// The lighting. Without one, the scene's sky lights the surface.
+    #[export]
+    #[var(get, set)]
+    environment: PhantomVar<Option<Gd<BakedEnvironment>>>,
+    /// Turns the lighting, as [member Environment.sky_rotation] turns a sky.
+    #[var(get, set, hint = RANGE, hint_string = "-360,360,0.1,or_less,or_greater,radians_as_degrees", usage_flags = [DEFAULT])]
+    rotation: PhantomVar<Vector3>,
+    /// The base colour.
+    #[export]
+    #[var(set)]
+    albedo_color: Color,
+    /// Multiplies [member albedo_color].
+    #[export]
+    #[var(set)]
+    albedo_texture: Option<Gd<Texture2D>>,
+    /// 1 for a metal.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    metallic: f32,
+    /// 0 for a mirror.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    roughness: f32,
+    lit: Lit,
+    base: Base<ShaderMaterial>,
+}
+
+lit_material!(BakedMaterial, Builtin::Surface, shader::Mode::SPATIAL, {
+    set_albedo_color: albedo_color: Color = Color::WHITE,
+    set_albedo_texture: albedo_texture: Option<Gd<Texture2D>> = None,
+    set_metallic: metallic: f32 = 0.0,
+    set_roughness: roughness: f32 = 1.0,
+});
+
+/// Shows a [BakedEnvironment] as a [Sky].
+#[derive(GodotClass)]
+#[class(tool, base = ShaderMaterial)]
+pub struct BakedSkyMaterial {
+    /// What to show.
+    #[export]
+    #[var(get, set)]
+    environment: PhantomVar<Option<Gd<BakedEnvironment>>>,
+    /// Turns it, as [member Environment.sky_rotation] would.
+    #[var(get, set, hint = RANGE, hint_string = "-360,360,0.1,or_less,or_greater,radians_as_degrees", usage_flags = [DEFAULT])]
+    rotation: PhantomVar<Vector3>,
+    /// Shows the mip of this roughness.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    blur: f32,
+    lit: Lit,
+    base: Base<ShaderMaterial>,
+}
+
+lit_material!(BakedSkyMaterial, Builtin::Sky, shader::Mode::SKY, {
+    set_blur: blur: f32 = 0.0,
+});

@@ -1,0 +1,110 @@
+//! A planet that is in a world: the library's streamer, wired to a builder, the renderer and physics.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use godot::classes::World3D;
+use godot::prelude::*;
+use ovenbird::glam::DVec3;
+use ovenbird::terrain::{ChunkGrid, Fault, StreamSettings, Streamer, SubmitQueue};
+
+use super::collision::{Collision, Placement};
+use super::drawing::{Drawing, Look};
+use super::feed::{Errand, Feed, Source};
+use crate::error::Problem;
+
+/// The node's state in one frame.
+pub struct Scene {
+    /// In the planet's space.
+    pub viewer: DVec3,
+    pub placement: Placement,
+    pub is_visible: bool,
+    pub look: Look,
+    pub collision_distance: f64,
+    pub collision_cell_size: f64,
+    pub now: Duration,
+    pub deadline: Instant,
+}
+
+pub struct Live {
+    pub streamer: Streamer,
+    pub feed: Feed,
+    pub drawing: Drawing,
+    pub is_ready: bool,
+    queue: SubmitQueue,
+    grid: ChunkGrid,
+    collision: Collision,
+}
+
+impl Live {
+    pub fn new(
+        source: Source,
+        settings: StreamSettings,
+        world: &Gd<World3D>,
+        owner: InstanceId,
+    ) -> Result<Self, Problem> {
+        let queue = if let Source::Script(script) = &source {
+            script.bind().queue.clone()
+        } else {
+            SubmitQueue::new()
+        };
+        Ok(Self {
+            streamer: Streamer::new(&queue, settings)?,
+            feed: Feed::new(source),
+            drawing: Drawing::new(world.get_scenario()),
+            is_ready: false,
+            queue,
+            grid: ChunkGrid::new(settings.chunk_res),
+            collision: Collision::new(world.get_space(), owner),
+        })
+    }
+
+    pub fn configure(&mut self, settings: StreamSettings) -> Result<(), Problem> {
+        settings.check()?;
+        if settings.chunk_res != self.streamer.settings().chunk_res {
+            self.grid = ChunkGrid::new(settings.chunk_res);
+        }
+        let realised_bytes = Drawing::bytes_a_chunk(settings.tile_res, &self.grid);
+        Ok(self.streamer.configure(StreamSettings { realised_bytes, ..settings })?)
+    }
+
+    /// One frame. Returns what is left for the builder's script, and the faults to report.
+    pub fn step(&mut self, scene: Scene) -> (Result<Option<Errand>, Problem>, Vec<Fault>) {
+        let settings = *self.streamer.settings();
+        self.drawing.set_look(scene.look);
+        // The rest of the time is for what follows, and for the chunk that runs over.
+        let started = Instant::now();
+        let share =
+            |share: f32| started + scene.deadline.saturating_duration_since(started).mul_f32(share);
+        let mut frame = self.streamer.update(scene.viewer, scene.now, |id, surface| {
+            self.drawing.realise(id, surface, &self.grid, &settings);
+            self.collision.outdate(id);
+            if Instant::now() < share(0.7) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        frame.evicted.into_iter().for_each(|id| self.drawing.evict(id));
+        self.drawing.show(
+            if scene.is_visible { self.streamer.drawn() } else { &[] },
+            scene.placement.planet,
+        );
+
+        let near = (scene.collision_distance > 0.0).then(|| {
+            self.streamer.near(scene.viewer, scene.collision_distance, scene.collision_cell_size)
+        });
+        let is_solid = self.collision.update(
+            &near.unwrap_or_default(),
+            &self.streamer,
+            &self.grid,
+            scene.placement,
+            share(0.8),
+        );
+        self.is_ready = is_solid && self.streamer.pending() == 0;
+
+        // Any other builder's faults come back as errors.
+        frame.faults.retain(|_| self.feed.awaits_script());
+        (self.feed.send(frame.requests, frame.unpacked, &self.queue, &settings), frame.faults)
+    }
+}

@@ -1,0 +1,209 @@
+//! The library's builders, as resources.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use godot::prelude::*;
+use ovenbird::JobKind;
+use ovenbird::terrain::{self, Builder, ColorMap, HeightMap, NoiseProvider};
+use parking_lot::Mutex;
+
+use super::edits::fingerprint;
+use crate::convert::count;
+use crate::error::Problem;
+use crate::images::Snapshot;
+
+/// An Earth-like planet from seeded noise, for a [BakedPlanet] or [method BakeService.bake_chunks].
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct NoiseBuilder {
+    /// Picks the planet.
+    #[export]
+    seed: i64,
+    /// Each doubles the detail.
+    #[export(range = (1.0, 16.0, 1.0))]
+    #[init(val = NoiseProvider::default().octaves.into())]
+    octaves: i64,
+    /// More gives smaller continents.
+    #[export(range = (0.1, 8.0, 0.01))]
+    #[init(val = NoiseProvider::default().frequency)]
+    frequency: f32,
+    /// From no sea at -2 to no land at 2. The sea is flat, at the planet's radius.
+    #[export(range = (-2.0, 2.0, 0.01))]
+    #[init(val = NoiseProvider::default().sea_level)]
+    sea_level: f32,
+    /// The height of the ridges.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[init(val = NoiseProvider::default().mountains)]
+    mountains: f32,
+    /// The height of the peaks, roughly, as a share of the radius.
+    #[export(range = (0.0, 0.2, 0.001, or_greater))]
+    #[init(val = NoiseProvider::HEIGHT_SCALE)]
+    height_scale: f32,
+    base: Base<Resource>,
+}
+
+/// A planet from an equirectangular map, seen from outside with north at the top and +X at the centre.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct HeightMapBuilder {
+    /// An [Image] or a [Texture2D] whose red channel is the height. Use an EXR, imported losslessly:
+    /// eight bits show as terraces.
+    #[var(hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    height_map: Option<Gd<Resource>>,
+    /// The colours, at any size. Without one the planet is white.
+    #[var(hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    color_map: Option<Gd<Resource>>,
+    /// The ground is at `radius * (1 + height * height_scale)`.
+    #[export(range = (0.0, 0.2, 0.001, or_less, or_greater))]
+    #[init(val = HeightMap::NORMALISED_SCALE)]
+    height_scale: f32,
+    base: Base<Resource>,
+}
+
+/// A planet from your own WGSL. It needs a GPU adapter, though a software one will do.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct WgslBuilder {
+    /// Declares `fn height(dir: vec3f) -> f32`, and optionally
+    /// `fn color(dir: vec3f, height: f32) -> vec3f`. Each `override name: f32` is a parameter.
+    #[export(multiline)]
+    #[init(val = "override amplitude: f32 = 0.01;\n\nfn height(dir: vec3f) -> f32 {\n    return amplitude * sin(40.0 * dir.y);\n}\n".into())]
+    code: GString,
+    /// Numbers by name, for the parameters that [member code] declares.
+    #[export]
+    parameters: VarDictionary,
+    /// The ground is at `radius * (1 + height * height_scale)`.
+    #[export]
+    #[init(val = 1.0)]
+    height_scale: f32,
+    base: Base<Resource>,
+}
+
+type Make = Box<dyn FnOnce() -> Result<Builder, Arc<Problem>> + Send>;
+
+/// A native builder as it was at one moment. The first worker that needs it decodes or compiles it.
+#[derive(Clone)]
+pub struct Native {
+    builder: Arc<LazyLock<Result<Builder, Arc<Problem>>, Make>>,
+    pub height_scale: f32,
+    pub kind: JobKind,
+}
+
+/// By instance id, with the fingerprint that each was made at.
+static MADE: Mutex<BTreeMap<i64, (u64, Native)>> = Mutex::new(BTreeMap::new());
+
+pub fn forget_builders() {
+    MADE.lock().clear();
+}
+
+impl Native {
+    pub fn default_planet() -> Self {
+        Self::new(JobKind::Chunks, NoiseProvider::HEIGHT_SCALE, || {
+            Ok(NoiseProvider::default().into())
+        })
+    }
+
+    pub fn of(resource: &Gd<Resource>) -> Result<Self, Problem> {
+        let (id, now) = (resource.instance_id().to_i64(), fingerprint(resource));
+        if let Some((_, native)) = MADE.lock().get(&id).filter(|(then, _)| *then == now) {
+            return Ok(native.clone());
+        }
+        let native = Self::read(resource)?;
+        let mut made = MADE.lock();
+        made.retain(|&id, _| InstanceId::try_from_i64(id).is_some_and(InstanceId::lookup_validity));
+        made.insert(id, (now, native.clone()));
+        Ok(native)
+    }
+
+    pub fn builder(&self) -> Result<Builder, Problem> {
+        Ok((**self.builder).clone()?)
+    }
+
+    fn new(
+        kind: JobKind,
+        height_scale: f32,
+        make: impl FnOnce() -> Result<Builder, Problem> + Send + 'static,
+    ) -> Self {
+        let make: Make = Box::new(move || Ok(make()?.with_height_scale(height_scale)));
+        Self { builder: Arc::new(LazyLock::new(make)), height_scale, kind }
+    }
+
+    fn read(resource: &Gd<Resource>) -> Result<Self, Problem> {
+        if let Ok(noise) = resource.clone().try_cast::<NoiseBuilder>() {
+            let NoiseBuilder {
+                seed, octaves, frequency, sea_level, mountains, height_scale, ..
+            } = *noise.bind();
+            let provider = NoiseProvider {
+                seed: seed as u32,
+                octaves: count(octaves),
+                frequency,
+                sea_level,
+                mountains,
+            };
+            Ok(Self::new(JobKind::Chunks, height_scale, move || Ok(provider.into())))
+        } else if let Ok(map) = resource.clone().try_cast::<HeightMapBuilder>() {
+            let map = map.bind();
+            let snapshot = |name, map: Variant| {
+                Snapshot::of_variant(&map).unwrap_or_else(|| {
+                    Err(Problem::argument(name, &map, "an Image or a Texture2D"))
+                })
+            };
+            let heights = map
+                .height_map
+                .as_ref()
+                .map(|heights| snapshot("height_map", heights.to_variant()))
+                .transpose()?;
+            let colors = map
+                .color_map
+                .as_ref()
+                .map(|colors| snapshot("color_map", colors.to_variant()))
+                .transpose()?;
+            Ok(Self::new(JobKind::Chunks, map.height_scale, move || {
+                Ok(height_map(heights, colors)?.into())
+            }))
+        } else if let Ok(wgsl) = resource.clone().try_cast::<WgslBuilder>() {
+            let wgsl = wgsl.bind();
+            let number = |(name, value): (Variant, Variant)| {
+                Ok((
+                    name.to_string(),
+                    value
+                        .try_to_relaxed()
+                        .map_err(|_| Problem::argument(name.to_string(), &value, "a number"))?,
+                ))
+            };
+            let (code, parameters) = (
+                wgsl.code.to_string(),
+                wgsl.parameters.iter_shared().map(number).collect::<Result<Vec<_>, Problem>>()?,
+            );
+            Ok(Self::new(JobKind::WgslChunks, wgsl.height_scale, move || {
+                Ok(parameters
+                    .iter()
+                    .try_fold(terrain::WgslBuilder::new(&code)?, |wgsl, (name, value)| {
+                        wgsl.with_parameter(name, *value)
+                    })?
+                    .into())
+            }))
+        } else {
+            Err(Problem::argument(
+                "the builder",
+                &resource.to_variant(),
+                "a NoiseBuilder, a HeightMapBuilder or a WgslBuilder, or on a planet a ChunkBuilder",
+            ))
+        }
+    }
+}
+
+/// A builder that has just been made has no map yet, and is a plain sphere.
+fn height_map(heights: Option<Snapshot>, colors: Option<Snapshot>) -> Result<HeightMap, Problem> {
+    let map = match heights.as_ref().map(Snapshot::floats).transpose()? {
+        Some(floats) => HeightMap::new(
+            floats.width,
+            floats.height,
+            floats.pixels.iter().map(|pixel| pixel[0]).collect(),
+        )?,
+        None => HeightMap::new(4, 2, vec![0.0; 8])?,
+    };
+    let Some(colors) = colors.as_ref().map(Snapshot::colors).transpose()? else { return Ok(map) };
+    Ok(map.with_colors(ColorMap::from_floats(colors.width, colors.height, colors.pixels)?))
+}

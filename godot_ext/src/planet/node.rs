@@ -1,0 +1,341 @@
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{EditorInterface, Engine, INode3D};
+use godot::prelude::*;
+use ovenbird::terrain::StreamSettings;
+
+use super::collision::Placement;
+use super::drawing::Look;
+use super::edits::fingerprint;
+use super::feed::{Errand, Feed, Source};
+use super::live::{Live, Scene};
+use crate::clock::timed;
+use crate::convert::{count, dvec3};
+use crate::error::{Problem, report};
+use crate::lighting::BakedEnvironment;
+
+/// A longer frame was a hitch or a breakpoint, and does not count against a builder.
+const LONGEST_FRAME: Duration = Duration::from_millis(100);
+
+/// A planet whose ground is baked in chunks as the camera needs them.
+///
+/// A new one shows a noise planet 1000 m in radius, so move the camera out of it.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct BakedPlanet {
+    /// What makes the terrain: a [NoiseBuilder], a [HeightMapBuilder], a [WgslBuilder], or a script that
+    /// extends [ChunkBuilder]. Without one it is the default noise.
+    #[var(hint = RESOURCE_TYPE, hint_string = "NoiseBuilder,HeightMapBuilder,WgslBuilder,ChunkBuilder", usage_flags = [DEFAULT])]
+    builder: Option<Gd<Resource>>,
+    /// The radius at height 0.
+    #[export(range = (0.1, 100_000.0, 0.1, or_greater, exp, suffix = "m"))]
+    #[init(val = StreamSettings::default().radius)]
+    radius: f64,
+
+    /// Texels along a chunk's edge.
+    #[export_group(name = "Detail")]
+    #[export(range = (8.0, 1024.0, 1.0))]
+    #[init(val = StreamSettings::default().tile_res.into())]
+    tile_res: i64,
+    /// Mesh segments along a chunk's edge.
+    #[export(range = (1.0, 128.0, 1.0))]
+    #[init(val = StreamSettings::default().chunk_res.into())]
+    chunk_res: i64,
+    /// How often a chunk may split.
+    #[export(range = (0.0, 20.0, 1.0))]
+    #[init(val = StreamSettings::default().max_depth.into())]
+    max_depth: i64,
+    /// A chunk splits while a mesh segment spans more than this angle, in radians.
+    #[export(range = (0.001, 0.5, 0.001))]
+    #[init(val = StreamSettings::default().screen_error)]
+    screen_error: f64,
+    /// Detail and collision follow this node. Without one they follow the camera.
+    #[export]
+    viewer: Option<Gd<Node3D>>,
+
+    /// The most chunks requested in a frame, and the most put on screen.
+    #[export_group(name = "Budgets")]
+    #[export(range = (1.0, 4096.0, 1.0))]
+    #[init(val = StreamSettings::default().max_bakes_per_frame.into())]
+    max_bakes_per_frame: i64,
+    /// MiB for chunks, in main and video memory together. A view that needs more loses detail.
+    #[export(range = (1.0, 4096.0, 1.0, or_greater, suffix = "MiB"))]
+    #[init(val = (StreamSettings::default().memory_budget >> 20) as f64)]
+    memory_budget_mb: f64,
+    /// The main thread's time in a frame. One chunk is always let through.
+    #[export(range = (0.1, 16.0, 0.1, or_greater, suffix = "ms"))]
+    #[init(val = 1.2)]
+    frame_budget_ms: f64,
+    /// The seconds before an unanswered request is reported and repeated. Raise it for a builder that downloads.
+    #[export(range = (0.1, 60.0, 0.1, or_greater, suffix = "s"))]
+    #[init(val = 5.0)]
+    request_timeout: f64,
+
+    /// Lights the planet in place of the scene's sky.
+    #[export_group(name = "Shading")]
+    #[export]
+    environment: Option<Gd<BakedEnvironment>>,
+    /// Turns that lighting, as [member Environment.sky_rotation] turns a sky.
+    #[var(hint = RANGE, hint_string = "-360,360,0.1,or_less,or_greater,radians_as_degrees", usage_flags = [DEFAULT])]
+    environment_rotation: Vector3,
+    /// The ground's roughness.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 1.0)]
+    roughness: f32,
+
+    /// The ground is solid this far from the viewer. 0 turns collision off.
+    #[export_group(name = "Collision")]
+    #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "m"))]
+    #[init(val = 32.0)]
+    collision_distance: f64,
+    /// About the length of a collision triangle's edge. Finer ground is only drawn.
+    #[export(range = (0.05, 10.0, 0.05, or_greater, suffix = "m"))]
+    #[init(val = 0.5)]
+    collision_cell_size: f64,
+    /// The physics layers of the ground.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    live: Option<Live>,
+    /// The builder that `live` was made for, and its fingerprint when it was last read.
+    built_from: (Option<InstanceId>, Option<u64>),
+    clock: Duration,
+    last_frame: Option<Instant>,
+    reported: HashSet<String>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl BakedPlanet {
+    /// Emitted each time that every chunk which the viewer needs has become drawn and solid.
+    #[signal]
+    fn ground_ready();
+
+    /// Whether that is so now.
+    #[func]
+    fn is_ground_ready(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.is_ready)
+            && self.built_from == self.builder_state()
+    }
+
+    /// The ground's distance from the centre, in a direction of the planet's own space, by the finest
+    /// chunk there. Before any has arrived it is [member radius].
+    #[func]
+    fn ground_radius_at(&self, dir: Vector3) -> f64 {
+        self.live
+            .as_ref()
+            .and_then(|live| live.streamer.ground_radius_at(dvec3(dir)))
+            .unwrap_or(self.radius)
+    }
+
+    /// The chunks that the viewer needs and that are not on screen yet, unanswered requests included.
+    #[func]
+    fn chunks_in_queue(&self) -> i64 {
+        self.live.as_ref().map_or(0, |live| live.streamer.pending() as i64)
+    }
+
+    /// The chunks that are ready to draw, whether or not they are in view.
+    #[func]
+    fn resident_count(&self) -> i64 {
+        self.live.as_ref().map_or(0, |live| live.streamer.resident_count() as i64)
+    }
+
+    /// Bakes the ground again within `distance` of the point under `dir`, which is in the planet's own
+    /// space. Call it when a script's terrain has changed there.
+    #[func]
+    fn rebake_region(&mut self, dir: Vector3, distance: f64) {
+        let Some(live) = &mut self.live else { return };
+        match live.streamer.invalidate_region(dvec3(dir), distance / self.radius) {
+            Ok(()) => live.is_ready = false,
+            Err(error) => report("BakedPlanet.rebake_region", &error),
+        }
+    }
+}
+
+#[godot_api]
+impl INode3D for BakedPlanet {
+    // Notifications rather than `process`, which a script on the node would replace.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                self.base_mut().set_process_internal(true);
+                self.base_mut().set_notify_transform(true);
+            }
+            Node3DNotification::EXIT_WORLD => self.live = None,
+            Node3DNotification::INTERNAL_PROCESS => self.frame(),
+            // These come while the game is paused, too, and after this node's turn in a frame.
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED
+                if self.base().is_inside_tree() =>
+            {
+                let (planet, is_visible) =
+                    (self.base().get_global_transform(), self.base().is_visible_in_tree());
+                if let Some(live) = &mut self.live {
+                    timed(|| {
+                        live.drawing
+                            .show(if is_visible { live.streamer.drawn() } else { &[] }, planet)
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl BakedPlanet {
+    fn frame(&mut self) {
+        let started = Instant::now();
+        self.clock += self
+            .last_frame
+            .replace(started)
+            .map_or(Duration::ZERO, |last| (started - last).min(LONGEST_FRAME));
+        let deadline = started
+            + Duration::try_from_secs_f64(self.frame_budget_ms.min(1e6) / 1e3).unwrap_or_default();
+        // After a wrong setting, the planet goes on with the last good ones.
+        timed(|| self.synchronise()).unwrap_or_else(|problem| self.complain(&problem));
+
+        // A script may call the planet, edit it or take it out of the tree, so the planet is lent out
+        // around each call, and `live` is looked up anew after it.
+        let Some(mut source) = self.live.as_ref().map(|live| live.feed.source.clone()) else {
+            return;
+        };
+        let is_held = self.lent(|| !source.is_ready());
+        let (was_ready, errand) = (
+            self.live.as_ref().is_some_and(|live| live.is_ready),
+            timed(|| self.step(is_held, deadline)),
+        );
+        if let Err(problem) =
+            errand.and_then(|errand| errand.map_or(Ok(()), |errand| self.run(errand, deadline)))
+        {
+            self.complain(&problem);
+            self.live.iter_mut().for_each(|live| live.feed = Feed::new(Source::Halted));
+        }
+        if !was_ready && self.live.as_ref().is_some_and(|live| live.is_ready) {
+            // Deferred, since a handler may free the planet.
+            self.base_mut().call_deferred("emit_signal", &["ground_ready".to_variant()]);
+        }
+    }
+
+    fn lent<T>(&mut self, call: impl FnOnce() -> T) -> T {
+        let _lent = self.base_mut();
+        call()
+    }
+
+    fn builder_state(&self) -> (Option<InstanceId>, Option<u64>) {
+        (self.builder.as_ref().map(Gd::instance_id), self.builder.as_ref().map(fingerprint))
+    }
+
+    /// Brings `live` into line with the properties and the builder.
+    fn synchronise(&mut self) -> Result<(), Problem> {
+        let mut settings = StreamSettings {
+            radius: self.radius,
+            tile_res: count(self.tile_res),
+            chunk_res: count(self.chunk_res),
+            max_depth: self.max_depth.clamp(0, u8::MAX.into()) as u8,
+            screen_error: self.screen_error,
+            max_bakes_per_frame: count(self.max_bakes_per_frame),
+            memory_budget: (self.memory_budget_mb * f64::from(1 << 20)) as usize,
+            request_timeout: Duration::try_from_secs_f64(self.request_timeout).unwrap_or_default(),
+            ..StreamSettings::default()
+        };
+        settings.check()?;
+        let state = self.builder_state();
+        self.live.take_if(|live| {
+            state.0 != self.built_from.0 || live.streamer.settings().tile_res != settings.tile_res
+        });
+        if self.live.is_none() || state != self.built_from {
+            self.built_from = state;
+            let source = Source::of(self.builder.as_ref())
+                .inspect_err(|problem| self.complain(problem))
+                .unwrap_or(Source::Halted);
+            if let Some(live) = &mut self.live {
+                (live.feed, live.is_ready) = (Feed::new(source), false);
+                live.streamer.invalidate()?;
+            } else if let Some(world) = self.base().get_world_3d() {
+                self.live = Some(Live::new(source, settings, &world, self.base().instance_id())?);
+            }
+        }
+        let Some(live) = &mut self.live else { return Ok(()) };
+        settings.height_scale =
+            live.feed.source.height_scale().unwrap_or(live.streamer.settings().height_scale);
+        live.configure(settings)
+    }
+
+    fn step(&mut self, is_held: bool, deadline: Instant) -> Result<Option<Errand>, Problem> {
+        if self.live.is_none() {
+            return Ok(None);
+        }
+        let planet = self.base().get_global_transform();
+        let viewer = self
+            .viewer_position()
+            .filter(|_| planet.basis.determinant() != 0.0)
+            .map(|position| planet.affine_inverse() * position);
+        let radiance =
+            self.environment.as_ref().and_then(|environment| environment.bind().radiance_rid());
+        let scene = Scene {
+            viewer: viewer.map_or(ovenbird::glam::DVec3::Z * 3.0 * self.radius, dvec3),
+            placement: Placement { planet, layer: self.collision_layer },
+            is_visible: self.base().is_visible_in_tree(),
+            look: Look {
+                environment: self.environment.clone(),
+                radiance,
+                rotation: self.environment_rotation,
+                roughness: self.roughness,
+            },
+            collision_distance: if Engine::singleton().is_editor_hint() {
+                0.0
+            } else {
+                self.collision_distance
+            },
+            collision_cell_size: self.collision_cell_size,
+            now: self.clock,
+            deadline,
+        };
+        let Some(live) = &mut self.live else { return Ok(None) };
+        live.streamer.hold_requests(is_held);
+        let (errand, faults) = live.step(scene);
+        faults.iter().for_each(|fault| self.complain(fault));
+        errand
+    }
+
+    fn run(&mut self, errand: Errand, deadline: Instant) -> Result<(), Problem> {
+        let Some(settings) = self.live.as_ref().map(|live| *live.streamer.settings()) else {
+            return Ok(());
+        };
+        let backlog = self.lent(|| errand.run(&settings, deadline))?;
+        if let Some(live) = &mut self.live {
+            live.feed.resume(backlog);
+        }
+        Ok(())
+    }
+
+    fn viewer_position(&self) -> Option<Vector3> {
+        let chosen = self
+            .viewer
+            .clone()
+            .filter(|viewer| viewer.is_instance_valid() && viewer.is_inside_tree());
+        let camera = || {
+            let in_editor = Engine::singleton()
+                .is_editor_hint()
+                .then(|| EditorInterface::singleton().get_editor_viewport_3d())
+                .flatten();
+            Some(
+                in_editor
+                    .map(Gd::upcast)
+                    .or_else(|| self.base().get_viewport())?
+                    .get_camera_3d()?
+                    .upcast(),
+            )
+        };
+        chosen.or_else(camera).map(|viewer| viewer.get_global_position())
+    }
+
+    /// One Godot error for each cause, however many frames it lasts.
+    fn complain(&mut self, problem: &dyn std::fmt::Display) {
+        if self.reported.insert(problem.to_string()) {
+            report(&format!("BakedPlanet \"{}\"", self.base().get_name()), problem);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+extends "planet_suite.gd"
+## Runs the snippets of the Godot guide, and the demo's builder.
+
+
+func snippets():
+	var guide = ProjectSettings.globalize_path("res://").path_join("../docs/godot.md")
+	var blocks = RegEx.create_from_string("(?s)```gdscript\n(.*?)```")
+	return blocks.search_all(FileAccess.get_file_as_string(guide)).map(
+		func(found): return found.get_string(1)
+	)
+
+
+func test_every_snippet_runs():
+	check(snippets().size() >= 6, "they were found")
+	for snippet in snippets():
+		if "WgslBuilder" in snippet and BakeService.backend == "cpu":
+			continue
+		var script = GDScript.new()
+		script.source_code = snippet
+		if not "extends ChunkBuilder" in snippet:
+			script.source_code = "func run(planet, mesh):\n" + snippet.indent("\t")
+		check(script.reload() == OK, snippet)
+		var planet = planet_of(null)
+		var mesh = MeshInstance3D.new()
+		add_child(mesh)
+		var made = script.new()
+		if made is ChunkBuilder:
+			planet.builder = made
+		else:
+			await made.run(planet, mesh)
+		await settled(planet)
+		if planet.builder:
+			check(planet.ground_radius_at(ABOVE) != 1000.0, "it has relief: " + snippet)
+		if made.has_method("finish"):
+			made.finish()
+		planet.queue_free()
+
+
+func test_the_demos_builder_answers_coarse_and_then_fine():
+	var builder = load("res://demo/refining_builder.gd").new()
+	var planet = planet_of(builder, 5.0)
+	await settled(planet)
+	builder.finish()
+	await frames(30)
+	await settled(planet)
+	var noise = FastNoiseLite.new()
+	noise.frequency = 1.5
+	noise.fractal_octaves = builder.octaves
+	check_ground(planet, 1000.0 * (1.0 + builder.height_scale * noise.get_noise_3dv(ABOVE)))
