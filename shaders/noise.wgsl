@@ -69,7 +69,7 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
 
     let polar = direction.y * direction.y;
     let cliff = length(gradient) * shape.bareness;
-    let cold = polar + height * shape.lapse + dryness * shape.polar_roughness - cliff;
+    let cold = polar + height * shape.lapse + dryness * shape.polar_roughness - cliff * 0.5;
     let fields = vec4(continent.w, height + cliff, dryness + 0.15 - polar, cold);
     let land = ramp(continent.w, 0.0, 1e-3);
     var color = vec3(0.0);

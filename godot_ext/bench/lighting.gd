@@ -1,5 +1,5 @@
 extends "timing.gd"
-## Times a 512 bake from call to result: `-s bench/lighting.gd -- PANORAMA.hdr BACKEND LIBRARY_SECONDS`.
+## Times a 512 bake: `-s bench/lighting.gd -- PANORAMA.hdr BACKEND LIBRARY_SECONDS`.
 
 
 func _initialize() -> void:

@@ -1,5 +1,5 @@
 extends "timing.gd"
-## Flies the demo's path down and up again for 10,000 frames: `-s bench/planet.gd -- BACKEND [FRAMES]`.
+## Flies the demo's path down and up for 10,000 frames: `-s bench/planet.gd -- BACKEND [FRAMES]`.
 
 const FlightPath: GDScript = preload("../demo/flight_path.gd")
 const FRAMES_A_DESCENT: int = 500

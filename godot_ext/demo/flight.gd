@@ -24,9 +24,12 @@ func _ready() -> void:
 	($Sun as Node3D).basis = Basis.looking_at(-SUN)
 	var sky: ShaderMaterial = _camera.environment.sky.sky_material
 	var night: BakedEnvironment = await BakeService.bake_environment("stars", {"mips": 1}).result()
+	if night == null:
+		return
 	sky.set_shader_parameter("stars", night.radiance)
 	_planet.environment = await BakeService.bake_environment("sky").result()
-	_planet.environment.apply_to(sky)
+	if _planet.environment != null:
+		_planet.environment.apply_to(sky)
 
 
 func _process(delta: float) -> void:

@@ -1,9 +1,11 @@
+use godot::classes::Engine;
 use godot::prelude::*;
 use ovenbird::{JobError, JobKind, RowScheduler, RunError, Ticket, Watcher};
 use parking_lot::Mutex;
 
 use crate::convert::Sent;
 use crate::error::{Problem, report};
+use crate::service::BakeService;
 use crate::{bakers, clock};
 
 /// The jobs that have not ended. Being here keeps one alive when its script lets go of it.
@@ -20,7 +22,7 @@ enum State {
 /// A bake that runs in the background. [BakeService] makes one.
 ///
 /// `await job.result()` gives what it baked, also when it has already ended, or `null` if it failed
-/// or was cancelled.
+/// or was cancelled. Quitting cancels every job.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = RefCounted)]
 pub struct BakeJob {
@@ -110,6 +112,9 @@ impl BakeJob {
                 base,
             });
             RUNNING.lock().push(Sent(job.clone()));
+            if godot::sys::is_main_thread() {
+                cancel_when_quitting();
+            }
             job
         })
     }
@@ -166,19 +171,28 @@ pub fn poll_all() {
     }
 }
 
-/// At exit. A coroutine that awaits a job holds the job, which holds the coroutine, so the link is cut.
+/// Godot never frees the locals of a coroutine that is still waiting at exit, so each is let run on
+/// with `null`, as the scene tree closes and before its nodes are freed.
+fn cancel_when_quitting() {
+    let tree = Engine::singleton()
+        .get_main_loop()
+        .and_then(|main_loop| main_loop.try_cast::<SceneTree>().ok());
+    let cancel = Callable::from_object_method(&BakeService::singleton(), "_cancel_all");
+    if let Some(mut root) = tree
+        .and_then(|tree| tree.get_root())
+        .filter(|root| !root.is_connected("tree_exiting", &cancel))
+    {
+        root.connect("tree_exiting", &cancel);
+    }
+}
+
+pub fn cancel_all() {
+    RUNNING.lock().iter().for_each(|job| job.0.bind().cancel());
+    poll_all();
+}
+
+/// At exit. No `finished` is emitted: the scripts that would hear it are being freed.
 pub fn abandon_all() {
     let running = std::mem::take(&mut *RUNNING.lock());
-    for Sent(job) in running {
-        let finished = Signal::from_object_signal(&job, "finished");
-        let callables = finished
-            .connections()
-            .iter_shared()
-            .map(|connection| connection.get_or_nil("callable"))
-            .collect::<Vec<_>>();
-        callables
-            .iter()
-            .filter_map(|callable| callable.try_to().ok())
-            .for_each(|callable| finished.disconnect(&callable));
-    }
+    drop(running);
 }

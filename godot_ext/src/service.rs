@@ -87,6 +87,12 @@ impl BakeService {
         bakers::choose(&backend).unwrap_or_else(|problem| report("BakeService", &problem));
     }
 
+    // Resumed scripts may call the service, so it is not borrowed.
+    #[func(gd_self)]
+    fn _cancel_all(_this: Gd<Self>) {
+        crate::job::cancel_all();
+    }
+
     #[func]
     fn _count_edit(&self, resource_id: i64) {
         planet::count_edit(resource_id);

@@ -14,13 +14,13 @@ func _initialize():
 	var settings = {"size": 1024, "method": "sampled", "samples": 32768}
 	var running = BakeService.bake_environment("sky", settings)
 	for i in 3:
-		_await_for_ever(BakeService.bake_environment("stars"))
+		_await_until_exit(BakeService.bake_environment("stars"))
 	while running.progress == 0.0:
 		await process_frame
 	print("Godot: 1 passed, 0 failed")
 	quit()
 
 
-func _await_for_ever(job):
-	await job.result()
-	printerr("SCRIPT ERROR: a queued job ended")
+func _await_until_exit(job):
+	var result = await job.result()
+	assert(result == null and "cancelled" in job.error)

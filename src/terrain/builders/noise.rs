@@ -90,7 +90,7 @@ shared_struct! {
         /// How much colder a unit of height is than the equator's sea, the poles being 1.
         lapse: f32,
         polar_roughness: f32,
-        /// How much a unit of gradient bares rock and sheds snow.
+        /// How much a unit of gradient bares rock. It sheds snow half as fast.
         bareness: f32,
     }
 }
@@ -108,7 +108,7 @@ const COATS: [Coat; 9] = [
     coat(vec3(0.45, 0.33, 0.16), Field::Dryness, 0.05, 0.6, true),
     coat(vec3(0.5, 0.44, 0.28), Field::Continent, 0.016, 0.006, true),
     coat(vec3(0.18, 0.15, 0.125), Field::Height, 0.3, 0.55, true),
-    coat(vec3(0.85, 0.88, 0.92), Field::Cold, 0.88, 0.93, false),
+    coat(vec3(0.85, 0.88, 0.92), Field::Cold, 0.82, 0.98, false),
 ];
 
 pub(super) struct Recipe {
@@ -147,8 +147,8 @@ impl NoiseProvider {
             shore: 0.05,
             foothills: 0.5,
             plateau: 0.2,
-            crest: 0.004,
-            lapse: 1.2,
+            crest: 0.012,
+            lapse: 0.95,
             polar_roughness: 0.1,
             bareness: 0.009,
         };
@@ -217,7 +217,7 @@ impl Terrain for Recipe {
             continent,
             height + cliff,
             dryness + 0.15 - polar,
-            polar + height * shaping.lapse + dryness * shaping.polar_roughness - cliff,
+            polar + height * shaping.lapse + dryness * shaping.polar_roughness - cliff * 0.5,
         ];
         let (mut color, land) = (zeros, ramp(continent, 0.0, 1e-3));
         for coat in &COATS {
