@@ -9,14 +9,12 @@ const FRAMES_A_DESCENT: int = 500
 class ScriptNoise:
 	extends ChunkBuilder
 	var noise: FastNoiseLite = FastNoiseLite.new()
-	var asked: Array = []
+	var tasks: Array[int] = []
 
 	func _bake_requested(requests: Array) -> void:
-		asked.append_array(requests)
-		WorkerThreadPool.wait_for_group_task_completion(start(requests))
-
-	func start(requests: Array) -> int:
-		return WorkerThreadPool.add_group_task(_bake.bind(requests), requests.size(), -1, true)
+		tasks.append(
+			WorkerThreadPool.add_group_task(_bake.bind(requests), requests.size(), -1, true)
+		)
 
 	func _bake(index: int, requests: Array) -> void:
 		var heights: PackedFloat32Array = []
@@ -63,30 +61,47 @@ func _fly(frames: int) -> String:
 	)
 
 
-## Chunks a second on the requests of one descent. A planet would throttle both builders alike.
 func _race() -> String:
 	var native: NoiseBuilder = NoiseBuilder.new()
 	var scripted: ScriptNoise = ScriptNoise.new()
 	scripted.noise.fractal_octaves = native.octaves
 	scripted.noise.frequency = native.frequency
-	_planet.builder = scripted
-	for frame: int in FRAMES_A_DESCENT:
-		FlightPath.place(_camera, _planet, frame / float(FRAMES_A_DESCENT))
-		await process_frame
-	_planet.set_process_internal(false)
-
-	var started: int = Time.get_ticks_usec()
-	WorkerThreadPool.wait_for_group_task_completion(scripted.start(scripted.asked))
-	var script_rate: float = scripted.asked.size() * 1e6 / (Time.get_ticks_usec() - started)
-
-	started = Time.get_ticks_usec()
-	var jobs: Array[BakeJob] = []
-	for first: int in range(0, scripted.asked.size(), 48):
-		jobs.append(BakeService.bake_chunks(native, scripted.asked.slice(first, first + 48)))
-	while not jobs.is_empty():
-		await jobs.pop_front().result()
-	var native_rate: float = scripted.asked.size() * 1e6 / (Time.get_ticks_usec() - started)
+	var script_rate: float = await _delivery_rate(scripted)
+	scripted.tasks.map(WorkerThreadPool.wait_for_group_task_completion)
+	var native_rate: float = await _delivery_rate(native)
 	return "%d | %d | %.1fx" % [script_rate, native_rate, native_rate / script_rate]
+
+
+## Chunks a second, from an edit until the planet has received all that it needs, at ten points of a
+## descent. The planet's throttles are out of the way, since they would hold both builders alike.
+func _delivery_rate(builder: Resource) -> float:
+	_planet.builder = builder
+	_planet.memory_budget_mb = 256.0
+	_planet.max_bakes_per_frame = 4096
+	_planet.collision_distance = 0.0
+	# Enough chunks that the wait for the next frame is a small part of the time.
+	_planet.screen_error = 0.01
+	var chunks: int = 0
+	var microseconds: int = 0
+	for point: int in range(1, 11):
+		_planet.frame_budget_ms = 1000.0
+		FlightPath.place(_camera, _planet, point / 10.0)
+		await process_frame
+		await process_frame
+		while not _planet.is_ground_ready():
+			await process_frame
+
+		_planet.frame_budget_ms = 0.0
+		var before: int = _planet.received_count()
+		var started: int = Time.get_ticks_usec()
+		builder.emit_changed()
+		await process_frame
+		var needed: int = _planet.chunks_in_queue()
+		while _planet.received_count() < before + needed:
+			await process_frame
+		chunks += needed
+		microseconds += Time.get_ticks_usec() - started
+	return chunks * 1e6 / microseconds
 
 
 ## The whole process, on Linux; Godot's own counter misses the extension's memory.

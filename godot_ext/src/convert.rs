@@ -1,6 +1,6 @@
 //! Values between Godot's types and the library's, and between threads.
 
-use godot::meta::GodotImmutable;
+use godot::meta::{GodotImmutable, PackedElement};
 use godot::prelude::*;
 use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::Corners;
@@ -55,8 +55,18 @@ pub fn dvec3(v: Vector3) -> DVec3 {
     vec3(v).as_dvec3()
 }
 
-pub fn vectors(all: impl IntoIterator<Item = Vec3>) -> PackedVector3Array {
-    all.into_iter().map(vector3).collect::<Vec<_>>().into()
+/// Fills the array in place; `collect` would push its elements one engine call at a time.
+pub fn packed<T: PackedElement>(items: impl ExactSizeIterator<Item = T>) -> PackedArray<T> {
+    let mut array = PackedArray::new();
+    array.resize(items.len());
+    array.as_mut_slice().iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+    array
+}
+
+pub fn vectors(
+    all: impl IntoIterator<Item = Vec3, IntoIter: ExactSizeIterator>,
+) -> PackedVector3Array {
+    packed(all.into_iter().map(vector3))
 }
 
 pub fn corners(packed: &PackedVector3Array) -> Result<Corners, Problem> {

@@ -10,7 +10,7 @@ use super::{
 use crate::{RowScheduler, RunError, Watcher};
 
 /// The most texels baked at once, unless one tile has more. It bounds memory, and the wait to cancel.
-pub const BATCH_TEXELS: usize = 1 << 18;
+const BATCH_TEXELS: usize = 1 << 18;
 const WAIT_WHEN_FULL: Duration = Duration::from_millis(1);
 
 /// A chunk that a planet asks for.
@@ -89,8 +89,9 @@ pub fn pack_into(
     Ok(courier.taken)
 }
 
-fn batch_len(tile_res: u32) -> usize {
-    (BATCH_TEXELS / tile_res.pow(2) as usize).max(1)
+/// How many chunks with this edge are baked at once: 262,144 texels of them, and at least one.
+pub fn batch_len(tile_res: u32) -> usize {
+    (BATCH_TEXELS / (tile_res as usize).saturating_pow(2).max(1)).max(1)
 }
 
 struct Courier<'a> {

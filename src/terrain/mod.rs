@@ -23,7 +23,7 @@ pub use builders::{
     Builder, ColorMap, HeightMap, NoiseProvider, WgslBuilder, WgslError, bake_chunks,
 };
 pub use chunk::ChunkId;
-pub use deliver::{BATCH_TEXELS, Request, bake_into, pack_into};
+pub use deliver::{Request, bake_into, batch_len, pack_into};
 pub use error::TerrainError;
 pub use geometry::{Corners, TILE_RES_RANGE, check_tile_res, chunk_dirs};
 pub use handle::{MAX_HANDLE_DEPTH, TAG_BITS, TAG_MASK, handle_decode, handle_encode};

@@ -68,10 +68,7 @@ impl Submission {
     /// Addresses a baked surface.
     pub fn new(handle: i64, surface: Surface) -> Result<Self, SubmitError> {
         let (tag, id) = parse_handle(handle)?;
-        let height_range = surface
-            .heights
-            .iter()
-            .fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
+        let height_range = surface.height_range();
         Ok(Self { handle, tag, id, surface, height_range, arrival: None })
     }
 

@@ -43,6 +43,20 @@ impl Surface {
         self.normals.as_deref()
     }
 
+    /// The lowest and the highest height.
+    pub(super) fn height_range(&self) -> [f32; 2] {
+        let (blocks, last) =
+            (self.heights.chunks_exact(LANES), &self.heights[self.heights.len() - LANES..]);
+        vectorised!(simd => {
+            // The last block may overlap the one before, which a minimum does not mind.
+            let (mut low, mut high) = (Floats::from_slice(simd, last), Floats::from_slice(simd, last));
+            for block in blocks {
+                (low, high) = (low.min(Floats::from_slice(simd, block)), high.max(Floats::from_slice(simd, block)));
+            }
+            [low.reduce_min(), high.reduce_max()]
+        })
+    }
+
     /// The height at a point of the triangle, as [`Corners::uv`](super::Corners::uv) gives it.
     pub fn height_at(&self, uv: DVec2) -> f32 {
         self.blend_at(uv).into_iter().map(|(texel, weight)| self.heights[texel] * weight).sum()
@@ -69,8 +83,9 @@ impl Surface {
 }
 
 /// The direction that a packed normal stands for. Its length is within 1% of 1.
+#[inline]
 pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
-    Vec3::new(x.into(), y.into(), z.into()) / 127.5 - 1.0
+    Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 127.5) - 1.0
 }
 
 /// A linear colour as it is stored. The cast saturates, and takes NaN to 0.

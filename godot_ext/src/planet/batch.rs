@@ -7,7 +7,7 @@ use ovenbird::terrain::{
 use ovenbird::{JobKind, RowScheduler, Watcher};
 
 use super::native::Native;
-use crate::convert::{Sent, corners, count, entry, vectors};
+use crate::convert::{Sent, corners, count, entry, packed, vectors};
 use crate::error::Problem;
 use crate::job::BakeJob;
 
@@ -113,9 +113,11 @@ fn build(
         watcher,
     )?) {
         item.set("heights", PackedFloat32Array::from(surface.heights()));
-        let colors: Vec<_> =
-            surface.colors().iter().map(|&[r, g, b, a]| Color::from_rgba8(r, g, b, a)).collect();
-        item.set("colors", PackedColorArray::from(colors));
+        let color = |bytes: &Rgba8| {
+            let [r, g, b, a] = bytes.map(|byte| f32::from(byte) * (1.0 / 255.0));
+            Color { r, g, b, a }
+        };
+        item.set("colors", packed(surface.colors().iter().map(color)));
         item.set_normals(surface.normals().unwrap_or_default());
     }
     Ok(())
@@ -130,7 +132,7 @@ fn pack(items: &[Item], height_scale: f32, scheduler: &dyn RowScheduler) -> Resu
             supplied: None,
         })
         .collect();
-    let packed = pack_normals_batch(&jobs, items[0].tile_res, height_scale, scheduler)?;
-    items.iter().zip(packed).for_each(|(item, normals)| item.set_normals(&normals));
+    let all = pack_normals_batch(&jobs, items[0].tile_res, height_scale, scheduler)?;
+    items.iter().zip(all).for_each(|(item, normals)| item.set_normals(&normals));
     Ok(())
 }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use ovenbird::terrain::{ChunkGrid, ChunkId, StreamSettings, Surface};
 
 use super::tiles::{Slot, Tiles};
-use crate::convert::{vector3, vectors};
+use crate::convert::{packed, vector3, vectors};
 use crate::lighting::{BakedEnvironment, light_material};
 
 /// All that the planet's materials depend on.
@@ -61,8 +61,8 @@ pub struct Drawing {
 }
 
 /// Godot's front faces wind clockwise.
-pub fn clockwise(triangles: &[[u32; 3]]) -> impl Iterator<Item = u32> {
-    triangles.iter().flat_map(|&[a, b, c]| [a, c, b])
+pub fn clockwise(triangles: &[[u32; 3]]) -> impl ExactSizeIterator<Item = u32> {
+    (0..3 * triangles.len()).map(|corner| triangles[corner / 3][2 - corner % 3])
 }
 
 impl Drawing {
@@ -105,22 +105,21 @@ impl Drawing {
         let (shape, mut server) = (grid.mesh(id, surface, settings), RenderingServer::singleton());
         let mut arrays = VarArray::new();
         arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-        let uvs: Vec<_> = grid.uvs().iter().map(|uv| Vector2::new(uv.x, uv.y)).collect();
         let parts = [
             (ArrayType::VERTEX, vectors(shape.positions).to_variant()),
             (ArrayType::NORMAL, vectors(shape.directions).to_variant()),
             (
                 ArrayType::TEX_UV2,
-                PackedVector2Array::from(vec![Vector2::new(slot.layer as f32, 0.0); uvs.len()])
+                packed(grid.uvs().iter().map(|_| Vector2::new(slot.layer as f32, 0.0)))
                     .to_variant(),
             ),
-            (ArrayType::TEX_UV, PackedVector2Array::from(uvs).to_variant()),
+            (
+                ArrayType::TEX_UV,
+                packed(grid.uvs().iter().map(|uv| Vector2::new(uv.x, uv.y))).to_variant(),
+            ),
             (
                 ArrayType::INDEX,
-                PackedInt32Array::from(
-                    clockwise(grid.triangles()).map(|index| index as i32).collect::<Vec<_>>(),
-                )
-                .to_variant(),
+                packed(clockwise(grid.triangles()).map(|index| index as i32)).to_variant(),
             ),
         ];
         parts.iter().for_each(|(kind, array)| arrays.set(kind.ord() as usize, array));

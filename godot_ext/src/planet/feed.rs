@@ -6,7 +6,7 @@ use std::time::Instant;
 use godot::classes::Engine;
 use godot::prelude::*;
 use ovenbird::terrain::{
-    Request, StreamSettings, Submission, SubmitQueue, bake_into, chunk_dirs, pack_into,
+    Request, StreamSettings, Submission, SubmitQueue, bake_into, batch_len, chunk_dirs, pack_into,
 };
 use ovenbird::{JobKind, Ticket};
 
@@ -99,19 +99,23 @@ impl Feed {
             }))?;
         }
         match &self.source {
-            Source::Native(native) if !requests.is_empty() => {
-                let (native, queue) = (native.clone(), queue.clone());
-                self.keep(job::submit(native.kind, move |scheduler, watcher| {
-                    Ok(bake_into(
-                        &native.builder()?,
-                        &requests,
-                        tile_res,
-                        &queue,
-                        scheduler,
-                        watcher,
-                    )?)
-                }))?;
-                Ok(None)
+            Source::Native(native) => {
+                // A job for each batch, so that the service's two workers overlap.
+                let submit = |batch: &[Request]| {
+                    let (native, queue, batch) = (native.clone(), queue.clone(), batch.to_vec());
+                    job::submit(native.kind, move |scheduler, watcher| {
+                        Ok(bake_into(
+                            &native.builder()?,
+                            &batch,
+                            tile_res,
+                            &queue,
+                            scheduler,
+                            watcher,
+                        )?)
+                    })
+                };
+                let submitted: Vec<_> = requests.chunks(batch_len(tile_res)).map(submit).collect();
+                submitted.into_iter().try_for_each(|job| self.keep(job)).map(|()| None)
             }
             Source::Script(script) if script.has_method("_bake_requested") => {
                 Ok((!requests.is_empty()).then(|| Errand::Request(script.clone(), requests)))
@@ -125,7 +129,7 @@ impl Feed {
                 Ok((!self.backlog.is_empty())
                     .then(|| Errand::Compute(script.clone(), std::mem::take(&mut self.backlog))))
             }
-            _ => Ok(None),
+            Source::Halted => Ok(None),
         }
     }
 

@@ -143,6 +143,12 @@ impl BakedPlanet {
         self.live.as_ref().map_or(0, |live| live.streamer.resident_count() as i64)
     }
 
+    /// The surfaces that this builder has delivered so far, whether or not they are on screen yet.
+    #[func]
+    fn received_count(&self) -> i64 {
+        self.live.as_ref().map_or(0, |live| live.streamer.received_count() as i64)
+    }
+
     /// Bakes the ground again within `distance` of the point under `dir`, which is in the planet's own
     /// space. Call it when a script's terrain has changed there.
     #[func]

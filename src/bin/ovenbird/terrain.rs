@@ -2,9 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use ovenbird::files::{self, GlobePreview, Output, TileFolder, check_distinct, encode_png};
-use ovenbird::terrain::{
-    BATCH_TEXELS, Builder, NoiseProvider, Surface, bake_chunks, check_tile_res,
-};
+use ovenbird::terrain::{Builder, NoiseProvider, Surface, bake_chunks, batch_len, check_tile_res};
 use ovenbird::{Backend, Unwatched, Watcher};
 use serde_json::json;
 
@@ -153,7 +151,7 @@ fn bake(
     mut globe: Option<&mut GlobePreview>,
     watcher: &dyn Watcher,
 ) -> Outcome {
-    let batch_len = (BATCH_TEXELS / tile_res.pow(2) as usize).max(rayon::current_num_threads());
+    let batch_len = batch_len(tile_res).max(rayon::current_num_threads());
     let (mut remaining, mut has_warned) = (folder.chunks(), false);
     for done in (0..folder.chunk_count()).step_by(batch_len) {
         let _ = watcher.advanced(done as f32 / folder.chunk_count() as f32);

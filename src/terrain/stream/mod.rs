@@ -56,6 +56,7 @@ pub struct Streamer {
     requests: Requests,
     drawn: Vec<ChunkId>,
     pending: usize,
+    received: u64,
     frame: u64,
     after_edit: bool,
     reported: Vec<Fault>,
@@ -72,6 +73,7 @@ impl Streamer {
             requests: Requests::default(),
             drawn: Vec::new(),
             pending: settings::ROOTS,
+            received: 0,
             frame: 0,
             after_edit: false,
             reported: Vec::new(),
@@ -191,6 +193,11 @@ impl Streamer {
         self.pending
     }
 
+    /// The surfaces taken from the builder so far, with their normals.
+    pub fn received_count(&self) -> u64 {
+        self.received
+    }
+
     /// The chunks that have been realised and not evicted.
     pub fn resident_count(&self) -> usize {
         self.chunks.values().filter(|chunk| chunk.is_resident).count()
@@ -277,6 +284,7 @@ impl Streamer {
         (chunk.need, chunk.arrival, chunk.is_stale, chunk.is_dirty) =
             (Need::Answered, answer.arrival, false, true);
         chunk.surface = Some(answer.surface);
+        self.received += 1;
         None
     }
 
