@@ -47,3 +47,20 @@ func test_the_demos_builder_answers_coarse_and_then_fine():
 	noise.frequency = 1.5
 	noise.fractal_octaves = builder.octaves
 	check_ground(planet, 1000.0 * (1.0 + builder.height_scale * noise.get_noise_3dv(ABOVE)))
+
+
+func test_the_demo_relights_its_spheres():
+	var demo = load("res://demo/lighting.tscn").instantiate()
+	add_child(demo)
+	var material = demo.get_child(-1).material_override
+	await until(func(): return material.environment != null, "the first sky")
+	var by_day = material.environment.sample_irradiance(Vector3.UP).g
+	await demo.relight("stars")
+	check(material.environment.sample_irradiance(Vector3.UP).g < by_day / 50.0, "night fell")
+
+
+func test_the_demo_flies():
+	var demo = load("res://demo/flight.tscn").instantiate()
+	add_child(demo)
+	var planet = demo.get_node("Planet")
+	await until(func(): return planet.environment and planet.resident_count() > 20, "lit ground")

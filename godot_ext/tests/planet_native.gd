@@ -142,3 +142,11 @@ func test_a_planet_is_freed_or_moved_with_work_pending():
 	remove_child(planet)
 	add_child(planet)
 	await settled(planet)
+
+
+func test_a_freed_viewer_is_forgotten():
+	var planet = planet_of(null)
+	await frames(2)
+	planet.viewer.free()
+	await settled(planet)
+	check(planet.viewer == null, "it is gone")

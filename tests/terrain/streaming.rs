@@ -320,3 +320,45 @@ fn a_long_pause_does_not_pass_for_a_slow_builder() {
     let ignored = planet.frame(LOW)[0];
     assert!((0..600).any(|_| planet.frame(LOW).contains(&ignored)));
 }
+
+#[test]
+fn collision_chunks_surround_a_point_at_about_the_cell_size() {
+    let mut planet = planet();
+    planet.settle(LOW, 0.0);
+    let near = planet.streamer.near(LOW, 20.0, 1.0);
+    // 16 segments of 1 m make an edge of 16 m, which is depth 6.
+    assert!(near.iter().all(|id| id.depth() == 6 && id.corners().centre().distance(UP) < 0.04));
+    assert!(near.len() > 6 && near.contains(&planet.drawn_over(UP)[0].ancestor_at(6)));
+    assert_eq!(near.iter().collect::<HashSet<_>>().len(), near.len());
+    assert!(planet.streamer.near(UP * 1100.0, 20.0, 1.0).is_empty());
+}
+
+#[test]
+fn a_mesh_lies_on_the_ground_faces_outwards_and_is_closed_by_its_skirt() {
+    let (id, settings) = (crate::chunk(14, 5), StreamSettings { height_scale: 0.5, ..small() });
+    let submission = validate_submission(&level(0, 0.25), 8).unwrap();
+    for n in [1, 2, 16] {
+        let grid = ChunkGrid::new(n);
+        let mesh = grid.mesh(id, submission.surface(), &settings);
+        assert_eq!(
+            (grid.ground_triangles().len(), grid.triangles().len()),
+            ((n * n) as usize, (n * n + 6 * n) as usize)
+        );
+        for corners in grid.ground_triangles() {
+            let [a, b, c] = corners.map(|index| mesh.positions[index as usize].as_dvec3());
+            assert!(
+                ((mesh.origin + a).length() - 1125.0).abs() < 1e-4
+                    && (b - a).cross(c - a).dot(mesh.origin) > 0.0
+            );
+        }
+        let edges: HashSet<_> =
+            grid.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+        let open: Vec<_> = edges.iter().filter(|&&(a, b)| !edges.contains(&(b, a))).collect();
+        assert!(
+            open.len() == 3 * n as usize
+                && open
+                    .iter()
+                    .all(|&&(a, _)| mesh.positions[a as usize].as_dvec3().dot(mesh.origin) < -1.0)
+        );
+    }
+}

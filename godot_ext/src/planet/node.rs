@@ -53,7 +53,8 @@ pub struct BakedPlanet {
     screen_error: f64,
     /// Detail and collision follow this node. Without one they follow the camera.
     #[export]
-    viewer: Option<Gd<Node3D>>,
+    #[var(get, set)]
+    viewer: PhantomVar<Option<Gd<Node3D>>>,
 
     /// The most chunks requested in a frame, and the most put on screen.
     #[export_group(name = "Budgets")]
@@ -99,6 +100,8 @@ pub struct BakedPlanet {
     #[init(val = 1)]
     collision_layer: u32,
 
+    /// By id, since the node may be freed first.
+    viewer_id: Option<InstanceId>,
     live: Option<Live>,
     /// The builder that `live` was made for, and its fingerprint when it was last read.
     built_from: (Option<InstanceId>, Option<u64>),
@@ -147,6 +150,16 @@ impl BakedPlanet {
     #[func]
     fn received_count(&self) -> i64 {
         self.live.as_ref().map_or(0, |live| live.streamer.received_count() as i64)
+    }
+
+    #[func]
+    fn get_viewer(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.viewer_id?).ok()
+    }
+
+    #[func]
+    fn set_viewer(&mut self, viewer: Option<Gd<Node3D>>) {
+        self.viewer_id = viewer.as_ref().map(Gd::instance_id);
     }
 
     /// Bakes the ground again within `distance` of the point under `dir`, which is in the planet's own
@@ -318,10 +331,7 @@ impl BakedPlanet {
     }
 
     fn viewer_position(&self) -> Option<Vector3> {
-        let chosen = self
-            .viewer
-            .clone()
-            .filter(|viewer| viewer.is_instance_valid() && viewer.is_inside_tree());
+        let chosen = self.get_viewer().filter(|viewer| viewer.is_inside_tree());
         let camera = || {
             let in_editor = Engine::singleton()
                 .is_editor_hint()
