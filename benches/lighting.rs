@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 
 use ovenbird::environment::reference::{Errors, Measure};
 use ovenbird::environment::{Cube, HdrImage, Settings, bake_payload};
-use ovenbird::files::{read_panorama, read_payload};
+use ovenbird::files::{read_payload, read_source};
 use ovenbird::{Backend, BackendChoice, Unwatched};
 use timing::median_seconds;
 
@@ -24,7 +24,7 @@ fn main() -> Outcome {
         println!("lighting: give a panorama, as scripts/bench does");
         return Ok(());
     };
-    let source = read_panorama(panorama)?;
+    let source = read_source(panorama)?;
     if let [flag, backend] = sizes
         && flag == "--library"
     {

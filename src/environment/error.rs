@@ -42,6 +42,14 @@ pub enum EnvError {
     /// The turn about +Y is not finite.
     #[error("the rotation is {0}; it must be finite")]
     Rotation(f32),
+    /// The exposure is too large either way, or not finite.
+    #[error("the exposure is {stops} stops; the range is -{most} to {most}")]
+    Exposure {
+        /// The stops given.
+        stops: f32,
+        /// The most allowed either way.
+        most: f32,
+    },
     /// The sample count is 0 or too large.
     #[error("{samples} samples were given; the range is 1 to {most}")]
     Samples {

@@ -10,6 +10,7 @@ use crate::lanes::*;
 
 const LARGEST_PANORAMA: (u32, u32) = (32_768, 16_384);
 const LARGEST_CUBE: u32 = 8192;
+const MOST_STOPS: f32 = 32.0;
 /// Anything brighter counts as infinite: sums of it would overflow.
 const BRIGHTEST: f32 = 1e28;
 
@@ -102,13 +103,34 @@ impl HdrImage {
 
     /// Six faces with an edge of up to 8192, in the order of [`texel_direction`](super::texel_direction).
     pub fn cube(size: u32, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {
-        check_size((size, size), (LARGEST_CUBE, LARGEST_CUBE))?;
+        Self::check_cube_size(size)?;
         Self::checked(Shape::cube(size), pixels)
     }
 
     /// Refuses a size that [`panorama`](Self::panorama) would, before its pixels are allocated.
     pub fn check_panorama_size(width: u32, height: u32) -> Result<(), EnvError> {
         check_size((width, height), LARGEST_PANORAMA)
+    }
+
+    /// The same for [`cube`](Self::cube).
+    pub fn check_cube_size(size: u32) -> Result<(), EnvError> {
+        check_size((size, size), (LARGEST_CUBE, LARGEST_CUBE))
+    }
+
+    /// The image brightened by `stops`, from -32 to 32. Each doubles it.
+    pub fn exposed(mut self, stops: f32) -> Result<Self, EnvError> {
+        if !(-MOST_STOPS..=MOST_STOPS).contains(&stops) {
+            return Err(EnvError::Exposure { stops, most: MOST_STOPS });
+        }
+        if stops == 0.0 {
+            return Ok(self);
+        }
+        let gain = stops.exp2();
+        self.pixels
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|value| *value = (*value * gain).min(BRIGHTEST));
+        Ok(Self { repairs: self.repairs, ..Self::new(self.shape, self.pixels) })
     }
 
     /// The width in pixels.

@@ -26,6 +26,8 @@ pub use bake::{
     bake_payload, bake_payload_watched, compute_irradiance, compute_prefilter, prefilter_mip0,
     resample_to_cube,
 };
+#[cfg(feature = "files")]
+pub(crate) use cube::FACES;
 pub use cube::{Cube, CubeView, Texel, texel_direction};
 pub use cube_bake::{CubeBake, face_rows};
 pub use error::EnvError;

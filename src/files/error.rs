@@ -27,9 +27,41 @@ pub enum Cause {
     /// It ends before its last pixel.
     #[error("the file is truncated: it ends before its last pixel")]
     Truncated,
-    /// It is not a Radiance picture.
-    #[error("not a Radiance .hdr picture: it starts with \"{}\", not \"#?\"", .0.escape_ascii())]
-    NotRadiance(Vec<u8>),
+    /// It is in none of the formats that are read.
+    #[error("not a Radiance, OpenEXR, PNG or JPEG picture: it starts with \"{}\"", .0.escape_ascii())]
+    NotPicture(Vec<u8>),
+    /// Its shape is that of no layout.
+    #[error(
+        "the picture is {width} x {height}, which is no panorama (2:1), cross (4:3 or 3:4) or strip (6:1 or 1:6)"
+    )]
+    NoLayout {
+        /// Its width.
+        width: u32,
+        /// Its height.
+        height: u32,
+    },
+    /// Its shape is not that of the layout given.
+    #[error("the picture is {width} x {height}; its layout needs {across} x {down} square faces")]
+    WrongLayout {
+        /// Its width.
+        width: u32,
+        /// Its height.
+        height: u32,
+        /// The layout's faces across.
+        across: u32,
+        /// The layout's faces down.
+        down: u32,
+    },
+    /// It is one of six faces, but not the square that the first one sets.
+    #[error("the face is {width} x {height}; it must be {edge} x {edge}")]
+    NotFace {
+        /// Its width.
+        width: u32,
+        /// Its height.
+        height: u32,
+        /// The first face's width.
+        edge: u32,
+    },
     /// Its line feeds were turned into CR LF, which happens to those among its pixels too.
     #[error(
         "it has Windows line endings, so it was saved or sent as text, which damages the pixels"
@@ -51,9 +83,6 @@ pub enum Cause {
     /// The picture cannot be a source.
     #[error(transparent)]
     Source(#[from] EnvError),
-    /// It is in none of the formats of a height or colour map.
-    #[error("not a PNG, JPEG or OpenEXR picture")]
-    NotMap,
     /// The OpenEXR library refused it.
     #[error("OpenEXR: {0}")]
     Exr(#[from] exr::error::Error),

@@ -1,13 +1,17 @@
 //! Images and WGSL in; payloads, tiles and previews out. This is the only module that touches files.
 
+mod decode;
 mod error;
 mod globe;
+mod layout;
 mod maps;
 mod openexr;
 mod output;
 mod picture;
 mod preview;
+mod primaries;
 mod radiance;
+mod source;
 mod tiles;
 
 use std::fs::File;
@@ -16,11 +20,12 @@ use std::path::Path;
 
 pub use error::{Cause, FileError};
 pub use globe::GlobePreview;
+pub use layout::Layout;
 pub use maps::{read_color_map, read_height_map, read_wgsl};
 pub use output::{Output, check_distinct};
 pub use picture::{check_two_to_one, encode_png, from_srgb};
 pub use preview::environment_preview;
-pub use radiance::read_panorama;
+pub use source::{read_faces, read_source, read_source_as};
 pub use tiles::TileFolder;
 
 use crate::environment::Payload;

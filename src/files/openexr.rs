@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{BufReader, Cursor, Seek};
 
+use exr::meta::attribute::EnvironmentMap;
 use exr::prelude::traits::*;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, MetaData};
 
 use super::Cause;
+use super::primaries::to_rec_709;
 
 /// The first layer of a file. The picture is its display window, and is 0 where it has no data.
 pub(super) struct ExrPicture(Image<Layer<AnyChannels<FlatSamples>>>);
@@ -34,6 +36,32 @@ impl ExrPicture {
     pub fn size(&self) -> (u32, u32) {
         let size = self.0.attributes.display_window.size;
         (size.x() as u32, size.y() as u32)
+    }
+
+    /// Whether the `envmap` attribute says that it is a cube.
+    pub fn is_cube(&self) -> bool {
+        self.0.layer_data.attributes.environment_map == Some(EnvironmentMap::Cube)
+    }
+
+    /// Its colours, in Rec. 709 whatever its chromaticities.
+    pub fn colors(&self) -> Result<Vec<[f32; 3]>, Cause> {
+        let mut colors = vec![[0.0; 3]; self.0.attributes.display_window.size.area()];
+        for (index, name) in ["R", "G", "B"].into_iter().enumerate() {
+            colors
+                .iter_mut()
+                .zip(self.channel(name)?)
+                .for_each(|(color, value)| color[index] = value);
+        }
+        let primaries = self.0.attributes.chromaticities.map(|c| {
+            [c.red, c.green, c.blue, c.white].map(|xy| glam::dvec2(xy.0.into(), xy.1.into()))
+        });
+        if let Some(matrix) = primaries.and_then(to_rec_709) {
+            // An infinity would turn into NaNs, and so into a black sun.
+            let finite =
+                colors.iter_mut().filter(|color| color.iter().all(|value| value.is_finite()));
+            finite.for_each(|color| *color = (matrix * glam::Vec3::from(*color)).to_array());
+        }
+        Ok(colors)
     }
 
     /// The channel with this name, under any layer prefix. A grey picture gives its one channel for all.

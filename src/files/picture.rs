@@ -21,13 +21,14 @@ pub(super) fn to_srgb(linear: Vec3) -> Rgb<u8> {
     Rgb(linear.to_array().map(|c| (encode(c) * 255.0).round() as u8))
 }
 
+pub(super) fn srgb_to_linear(encoded: f32) -> f32 {
+    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
 /// An eight-bit sRGB channel, made linear.
 pub fn from_srgb(code: u8) -> f32 {
-    static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-        let decode =
-            |c: f32| if c <= 0.040_45 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        std::array::from_fn(|code| decode(code as f32 / 255.0))
-    });
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f32 / 255.0)));
     LINEAR[usize::from(code)]
 }
 

@@ -1,5 +1,5 @@
 use ovenbird::environment::{Method, Settings, bake_payload, sky};
-use ovenbird::files::read_panorama;
+use ovenbird::files::read_source;
 
 use crate::Folder;
 use crate::common::gpu;
@@ -25,7 +25,7 @@ fn the_file_is_the_librarys_payload() {
         ..Settings::default()
     };
     let expected =
-        bake_payload(&read_panorama(folder.path("in.hdr")).unwrap(), &settings, &ovenbird::Serial)
+        bake_payload(&read_source(folder.path("in.hdr")).unwrap(), &settings, &ovenbird::Serial)
             .unwrap();
     assert!(folder.read("é.envm") == *expected && said.contains("on cpu"));
     assert_eq!(folder.names("."), ["in.hdr", "é.envm"]);
@@ -109,16 +109,15 @@ fn a_damaged_payload_is_named() {
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = with_panorama();
-    let before = folder.read("in.hdr");
-    std::fs::hard_link(folder.path("in.hdr"), folder.path("linked")).unwrap();
-    for outputs in
-        ["in.hdr", "./in.hdr", "linked", "a.envm --preview linked", "a.png --preview ./a.png"]
-    {
-        folder.fails(&format!("env in.hdr -o {outputs}"), &["overwrite"]);
+    std::fs::rename(folder.path("in.hdr"), folder.path("in")).unwrap();
+    let before = folder.read("in");
+    std::fs::hard_link(folder.path("in"), folder.path("linked")).unwrap();
+    for outputs in ["in", "./in", "linked", "a.envm --preview linked", "a --preview ./a"] {
+        folder.fails(&format!("env in -o {outputs}"), &["overwrite"]);
     }
-    folder.fails("env in.hdr -o .", &["not a regular file"]);
-    folder.fails("env in.hdr -o new/", &["not a regular file"]);
-    assert!(folder.read("in.hdr") == before);
+    folder.fails("env in -o .", &["not a regular file"]);
+    folder.fails("env in -o new/", &["not a regular file"]);
+    assert!(folder.read("in") == before);
 }
 
 #[cfg(unix)]
@@ -172,4 +171,28 @@ fn an_adapter_is_listed_and_picked() {
     let auto = folder.succeeds("env in.hdr -o out.envm --size 16");
     assert_eq!(auto.contains("on cpu"), gpu.to_string().ends_with("software"));
     folder.fails("env in.hdr -o out.envm --adapter abacus", &["abacus", &gpu.to_string()]);
+}
+
+#[test]
+fn six_faces_are_turned_exposed_and_verified() {
+    let folder = Folder::new();
+    for face in 0..6 {
+        let colour = image::Rgb([if face == 0 { 255u8 } else { 0 }, 255, 0]);
+        image::RgbImage::from_pixel(16, 16, colour)
+            .save(folder.path(&format!("{face}.png")))
+            .unwrap();
+    }
+    let options = "--faces 1.png 2.png 3.png 4.png 5.png --rotate 90 --exposure -1";
+    folder.succeeds(&format!("env 0.png {options} -o out.envm --size 16 --backend cpu"));
+    let payload = ovenbird::files::read_payload(folder.path("out.envm")).unwrap();
+    assert_eq!(
+        payload.view().mips()[0].sample(ovenbird::glam::Vec3::NEG_Z).to_array(),
+        [0.5, 0.5, 0.0]
+    );
+    folder.succeeds(&format!("verify 0.png out.envm {options} --texels 20"));
+
+    folder.fails("env 0.png -o out.envm", &["0.png", "16 x 16"]);
+    folder.fails("env 0.png -o out.envm --layout horizontal-cross", &["4 x 3"]);
+    folder.fails("env stars -o out.envm --exposure 99", &["-32 to 32"]);
+    folder.fails("env stars -o out.KTX2", &["ENVM"]);
 }

@@ -134,7 +134,7 @@ fn refusals_name_their_cause_and_write_nothing() {
         ("good.wgsl", &["needs a GPU adapter"]),
         ("good.wgsl --backend cpu", &["needs a GPU adapter"]),
         ("good.wgsl --param gain=1", &["good.wgsl", "gain"]),
-        ("text.png", &["text.png", "not a PNG"]),
+        ("text.png", &["text.png", "PNG or JPEG"]),
         ("square.png", &["square.png", "8 x 8"]),
         ("gone.exr", &["gone.exr"]),
     ];

@@ -118,7 +118,7 @@ fn real_panoramas() {
     assert!(!paths.is_empty());
     for (path, size) in paths.into_iter().zip([128, 256, 512, 1024].into_iter().cycle()) {
         assert_accurate(
-            &ovenbird::files::read_panorama(path).unwrap(),
+            &ovenbird::files::read_source(path).unwrap(),
             Settings { size, ..Settings::default() },
         );
     }

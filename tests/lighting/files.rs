@@ -1,7 +1,7 @@
 //! Reading Radiance files as they are really saved.
 
 use ovenbird::environment::{HdrImage, sky};
-use ovenbird::files::{Cause, read_panorama};
+use ovenbird::files::{Cause, read_source};
 use proptest::prelude::*;
 
 use crate::common::skies::radiance_bytes;
@@ -10,7 +10,7 @@ use crate::common::{seeded, test_data};
 fn read(bytes: &[u8]) -> Result<HdrImage, Cause> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    read_panorama(&file).map_err(|error| error.cause)
+    read_source(&file).map_err(|error| error.cause)
 }
 
 /// Two pixels of (1, 0.5, 0.25).
@@ -38,14 +38,14 @@ fn a_header_that_lies_is_refused() {
     assert!(matches!(with_header("#?RADIANCE\n\n-Y 50000 +X 100000\n"), Err(Cause::Source(_))));
     assert!(matches!(
         with_header("#?RADIANCE\n\n-Y 64 +X 64\n"),
-        Err(Cause::NotPanorama { width: 64, height: 64 })
+        Err(Cause::NoLayout { width: 64, height: 64 })
     ));
 }
 
 #[test]
 fn real_files_equal_the_clean_one_or_are_refused_by_cause() {
     let Some(folder) = test_data("formats") else { return };
-    let open = |name: &str| read_panorama(folder.join(format!("gen_{name}.hdr")));
+    let open = |name: &str| read_source(folder.join(format!("gen_{name}.hdr")));
     let clean = open("base").unwrap();
     for name in ["flat", "magic_rgbe", "exposure_2x4", "colorcorr"] {
         for (got, clean) in open(name).unwrap().pixels().iter().zip(clean.pixels()) {

@@ -6,6 +6,8 @@ mod closed_forms;
 mod common;
 #[cfg(feature = "files")]
 mod files;
+#[cfg(feature = "files")]
+mod layouts;
 mod parity;
 mod payload;
 mod schedulers;

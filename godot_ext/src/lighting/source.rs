@@ -8,7 +8,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use ovenbird::environment::{BUILT_IN_SOURCES, HdrImage, built_in_source};
-use ovenbird::files::read_panorama;
+use ovenbird::files::read_source;
 
 use crate::error::Problem;
 use crate::images::Snapshot;
@@ -75,7 +75,7 @@ impl Source {
                 )?;
                 Ok(HdrImage::cube(faces[0].size().0, pixels.concat())?)
             }
-            Self::Radiance(path) => Ok(read_panorama(path)?),
+            Self::Radiance(path) => Ok(read_source(path)?),
             Self::Named(name) => built_in_source(name).map_or_else(
                 || Self::panorama(Snapshot::of(Image::load_from_file(name), name)?)?.decode(),
                 Ok,

@@ -5,13 +5,14 @@ use ovenbird::environment::{Method, Settings, bake_payload_watched};
 use ovenbird::files::{Output, check_distinct, encode_png, environment_preview};
 
 use crate::adapters::BackendArgs;
-use crate::{Outcome, source, terminal};
+use crate::source::SourceArgs;
+use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A Radiance .hdr panorama, or the built-in `sky` or `stars`
-    source: PathBuf,
+    #[command(flatten)]
+    source: SourceArgs,
     /// The ENVM file to write
     #[arg(short, long, value_name = "OUT.envm")]
     output: PathBuf,
@@ -54,15 +55,29 @@ pub fn run(args: Args) -> Outcome {
         samples,
         clamp,
         clamp_mip0,
-        ..Settings::default()
+        rotation_degrees: args.source.rotate,
     };
     settings.check()?;
+    let extension = args.output.extension().unwrap_or_default();
+    if ["ktx", "ktx2", "dds", "exr", "hdr", "png"]
+        .iter()
+        .any(|other| extension.eq_ignore_ascii_case(other))
+    {
+        return Err(format!(
+            "{}: the output is an ENVM payload, so give it the extension .envm",
+            args.output.display()
+        )
+        .into());
+    }
     let output = Output::new(&args.output)?;
     let preview = args.preview.as_ref().map(Output::new).transpose()?;
-    check_distinct(&[&args.source], &[&output].into_iter().chain(&preview).collect::<Vec<_>>())?;
+    check_distinct(
+        &args.source.files(),
+        &[&output].into_iter().chain(&preview).collect::<Vec<_>>(),
+    )?;
 
     // Loading a driver takes about as long as decoding.
-    let (backend, image) = rayon::join(|| args.backend.open(false), || source::load(&args.source));
+    let (backend, image) = rayon::join(|| args.backend.open(false), || args.source.load());
     let (image, backend) = (image?, backend?);
     let payload = terminal::with_progress("Baking", |watcher| {
         bake_payload_watched(&image, &settings, backend.scheduler(), watcher)

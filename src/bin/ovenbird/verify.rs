@@ -1,16 +1,18 @@
 use std::path::PathBuf;
 
+use ovenbird::environment::Settings;
 use ovenbird::environment::reference::{Errors, Measure};
 use ovenbird::files::read_payload;
 
+use crate::Outcome;
+use crate::source::SourceArgs;
 use crate::terminal::{print, with_progress};
-use crate::{Outcome, source};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// The panorama that was baked, or `sky` or `stars`
-    source: PathBuf,
+    #[command(flatten)]
+    source: SourceArgs,
     /// The ENVM file
     baked: PathBuf,
     /// The mean error allowed, in percent. p99 may be 4 times this, the maximum 12 times and mip 0 twice
@@ -37,17 +39,14 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Outcome {
     let payload = read_payload(&args.baked)?;
     let baked = payload.view();
-    ovenbird::environment::check_sizes(
-        baked.mips()[0].size(),
-        baked.irradiance().size(),
-        args.clamp,
-    )?;
-    let image = source::load(&args.source)?;
+    Settings { clamp: args.clamp, rotation_degrees: args.source.rotate, ..Settings::default() }
+        .check()?;
+    let image = args.source.load()?;
     let measure = Measure {
         texels: args.texels.into(),
         clamp: args.clamp,
         clamp_mip0: args.clamp_mip0,
-        ..Measure::default()
+        rotation_degrees: args.source.rotate,
     };
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
@@ -85,7 +84,7 @@ pub fn run(args: Args) -> Outcome {
         Err(format!(
             "{}: its error against {} is above the threshold",
             args.baked.display(),
-            args.source.display()
+            args.source.source.display()
         )
         .into())
     }

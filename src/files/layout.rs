@@ -1,0 +1,111 @@
+//! How one picture holds a whole environment.
+
+use glam::{Mat3, Vec2, Vec3, vec3};
+
+use super::Cause;
+use super::picture::check_two_to_one;
+use crate::environment::{FACES, HdrImage, texel_direction};
+
+/// How a picture holds an environment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Layout {
+    /// Equirectangular, 2:1
+    Panorama,
+    /// 4:3, with -X, +Z, +X, -Z across the middle
+    HorizontalCross,
+    /// 3:4, with -Z upside down at the foot
+    VerticalCross,
+    /// 6:1, +X, -X, +Y, -Y, +Z, -Z from the left
+    HorizontalStrip,
+    /// 1:6, the same from the top
+    VerticalStrip,
+    /// 1:6, with OpenEXR's own faces
+    OpenexrCube,
+}
+
+impl Layout {
+    /// The layout that a size implies.
+    pub(super) fn of_shape(width: u32, height: u32) -> Result<Self, Cause> {
+        let by_shape = [
+            Self::Panorama,
+            Self::HorizontalCross,
+            Self::VerticalCross,
+            Self::HorizontalStrip,
+            Self::VerticalStrip,
+        ];
+        let fits = |layout: &Self| match layout.cells() {
+            None => check_two_to_one(width, height).is_ok(),
+            Some(_) => layout.face_size(width, height).is_ok(),
+        };
+        by_shape.into_iter().find(fits).ok_or(Cause::NoLayout { width, height })
+    }
+
+    /// Refuses a size that does not fit this layout or the limits. A panorama by choice has any shape.
+    pub(super) fn check(self, width: u32, height: u32) -> Result<(), Cause> {
+        match self.cells() {
+            None => Ok(HdrImage::check_panorama_size(width, height)?),
+            Some(_) => Ok(HdrImage::check_cube_size(self.face_size(width, height)?)?),
+        }
+    }
+
+    pub(super) fn unfold(
+        self,
+        width: u32,
+        height: u32,
+        pixels: Vec<[f32; 3]>,
+    ) -> Result<HdrImage, Cause> {
+        let Some(cells) = self.cells() else {
+            return Ok(HdrImage::panorama(width, height, pixels)?);
+        };
+        let size = self.face_size(width, height)?;
+        let mut faces = Vec::with_capacity(6 * (size as usize).pow(2));
+        for face in FACES {
+            // The cell that looks the same way, however it is turned.
+            let (cell, own) =
+                cells.into_iter().find(|(_, own)| own.z_axis == face.z_axis).unwrap_or(cells[0]);
+            for index in faces.len()..faces.len() + (size as usize).pow(2) {
+                let on_cell = own.transpose() * texel_direction(size, index);
+                let at = ((on_cell.truncate() / on_cell.z + Vec2::ONE) * (size as f32 / 2.0))
+                    .as_uvec2()
+                    + glam::UVec2::from(cell) * size;
+                faces.push(pixels[at.y as usize * width as usize + at.x as usize]);
+            }
+        }
+        Ok(HdrImage::cube(size, faces)?)
+    }
+
+    fn face_size(self, width: u32, height: u32) -> Result<u32, Cause> {
+        let count = |axis: usize| {
+            self.cells().into_iter().flatten().map(|(cell, _)| cell[axis] + 1).max().unwrap_or(1)
+        };
+        let (across, down) = (count(0), count(1));
+        let size = width / across;
+        let fits = size > 0
+            && width == size * across
+            && u64::from(height) == u64::from(size) * u64::from(down);
+        if fits { Ok(size) } else { Err(Cause::WrongLayout { width, height, across, down }) }
+    }
+
+    /// Each face's column and row, and the matrix that takes its `(u, v, 1)` to a direction.
+    fn cells(self) -> Option<[([u32; 2], Mat3); 6]> {
+        let cross = |back| [[2, 1], [0, 1], [1, 0], [1, 2], [1, 1], back];
+        let (places, mut faces) = match self {
+            Self::Panorama => return None,
+            Self::HorizontalCross => (cross([3, 1]), FACES),
+            Self::VerticalCross => (cross([1, 3]), FACES),
+            Self::HorizontalStrip => ([0, 1, 2, 3, 4, 5].map(|x| [x, 0]), FACES),
+            Self::VerticalStrip => ([0, 1, 2, 3, 4, 5].map(|y| [0, y]), FACES),
+            // Its faces are the usual ones with z negated, in a space whose panorama has +Z at the centre,
+            // where ours has +X. So it comes out as its own panorama would.
+            Self::OpenexrCube => (
+                [0, 1, 2, 3, 5, 4].map(|y| [0, y]),
+                FACES.map(|face| Mat3::from_cols(Vec3::NEG_Z, Vec3::Y, Vec3::NEG_X) * face),
+            ),
+        };
+        if self == Self::VerticalCross {
+            faces[5] *= Mat3::from_diagonal(vec3(-1.0, -1.0, 1.0));
+        }
+        Some(std::array::from_fn(|face| (places[face], faces[face])))
+    }
+}
