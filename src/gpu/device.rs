@@ -49,6 +49,11 @@ impl Gpu {
         Self { device, queue, pipelines: Arc::default() }
     }
 
+    /// The device that it runs on.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
     /// The work in one submission: little enough that the slowest device of this kind stays far
     /// below the two seconds of the strictest watchdog.
     pub(crate) fn slice_cost(&self) -> Cost {

@@ -191,6 +191,25 @@ fn a_lost_device_of_the_callers_fails_its_tickets_by_name() {
 }
 
 #[test]
+fn a_lost_device_of_the_bakers_own_is_replaced_and_the_job_run_again() {
+    if common::gpu().is_none() {
+        return;
+    }
+    let (baker, source) = (Baker::new(BackendChoice::Gpu).unwrap(), sky(64).unwrap());
+    let expected = baker.bake_environment(source.clone(), quick()).unwrap().wait().unwrap();
+    let Backend::Gpu(first) = baker.backend().unwrap() else { panic!("it is on the CPU") };
+    let losing = baker.submit(JobKind::Lighting, move |scheduler, _| {
+        let lose_it = |_| {
+            first.device().destroy();
+            std::ops::ControlFlow::Continue(())
+        };
+        environment::bake_payload_watched(&source, &Settings::default(), scheduler, &lose_it)?;
+        Ok(bake_payload(&source, &quick(), scheduler)?)
+    });
+    assert_eq!(losing.unwrap().wait().unwrap(), expected);
+}
+
+#[test]
 fn a_thousand_mixed_jobs_from_eight_threads_all_resolve() {
     let source = Arc::new(sky(32).unwrap());
     for baker in bakers() {
