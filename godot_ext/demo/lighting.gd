@@ -30,6 +30,10 @@ func _process(delta: float) -> void:
 		material.rotation = _sky.rotation
 
 
+func _exit_tree() -> void:
+	_job.cancel()
+
+
 func _unhandled_input(event: InputEvent) -> void:
 	if event.is_action_pressed("ui_accept"):
 		_next_sky += 1
