@@ -10,6 +10,7 @@ struct Shaping {
     lapse: f32,
     polar_roughness: f32,
     bareness: f32,
+    finest_crag: f32,
 }
 
 struct Octave {
@@ -43,6 +44,7 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
     // Each is a gradient, and in w the value.
     var continent = vec4(0.0, 0.0, 0.0, -shape.sea_level);
     var ridges = vec4(0.0);
+    var crag_gradient = vec3(0.0);
     var dryness = 0.0;
     for (var i = 0u; i < arrayLength(&octaves); i++) {
         let octave = octaves[i];
@@ -53,6 +55,7 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
         let gradient = noise.xyz * (octave.frequency * resolved);
         continent += vec4(gradient, noise.w) * octave.continent;
         ridges += vec4(gradient * (-2.0 * noise.w / fold), 1.0 - fold) * ((1.0 - fold) * octave.ridge);
+        crag_gradient = select(crag_gradient, ridges.xyz, octave.frequency < shape.finest_crag);
         dryness += noise.w * octave.moisture * resolved;
     }
 
@@ -68,7 +71,7 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
     let gradient = continent.xyz * steepness + ridges.xyz * (mask * ridges.w * 2.0);
 
     let polar = direction.y * direction.y;
-    let cliff = length(gradient) * shape.bareness;
+    let cliff = length(crag_gradient) * mask * ridges.w * (2.0 * shape.bareness);
     let cold = polar + height * shape.lapse + dryness * shape.polar_roughness - cliff * 0.5;
     let fields = vec4(continent.w, height + cliff, dryness + 0.15 - polar, cold);
     let land = ramp(continent.w, 0.0, 1e-3);

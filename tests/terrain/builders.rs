@@ -72,8 +72,7 @@ fn the_twins_agree() {
             for (cpu, gpu) in on_cpu.iter().zip(bake(&builder, &ids, n, gpu)) {
                 assert!(cpu.heights().iter().zip(gpu.heights()).all(|(a, b)| (a - b).abs() < 2e-5));
                 let step = largest_step(cpu.colors(), gpu.colors());
-                // The snow line follows the slope, and so magnifies the rounding of the finest octave.
-                assert!(step <= 2, "colours differ by {step}");
+                assert!(step <= 1, "colours differ by {step}");
                 assert!(largest_step(cpu.normals().unwrap(), gpu.normals().unwrap()) <= 1);
             }
         }

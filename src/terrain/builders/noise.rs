@@ -92,6 +92,8 @@ shared_struct! {
         polar_roughness: f32,
         /// How much a unit of gradient bares rock. It sheds snow half as fast.
         bareness: f32,
+        /// Finer octaves bare none: the snow line would magnify their rounding into speckle.
+        finest_crag: f32,
     }
 }
 
@@ -148,9 +150,10 @@ impl NoiseProvider {
             foothills: 0.5,
             plateau: 0.2,
             crest: 0.012,
-            lapse: 0.95,
+            lapse: 1.15,
             polar_roughness: 0.1,
-            bareness: 0.009,
+            bareness: 0.01,
+            finest_crag: 300.0,
         };
         Recipe { shaping, octaves: (0..self.octaves).map(octave).collect() }
     }
@@ -178,7 +181,7 @@ impl Terrain for Recipe {
         let (simd, shaping) = (direction.x.simd, &self.shaping);
         let (zero, zeros) = (Floats::splat(simd, 0.0), Vectors::splat(simd, Vec3::ZERO));
         let (mut continent, mut ridges, mut dryness) = (zero - shaping.sea_level, zero, zero);
-        let (mut continent_gradient, mut ridge_gradient) = (zeros, zeros);
+        let (mut continent_gradient, mut ridge_gradient, mut crag_gradient) = (zeros, zeros, zeros);
         for octave in &self.octaves {
             let (value, gradient) = simplex(
                 direction.mul_add(octave.frequency, Vectors::splat(simd, octave.shift)),
@@ -196,6 +199,9 @@ impl Terrain for Recipe {
                 (fold - 1.0) * value / fold * (2.0 * octave.ridge * steepness),
                 ridge_gradient,
             );
+            if octave.frequency < shaping.finest_crag {
+                crag_gradient = ridge_gradient;
+            }
         }
 
         // Both ramps leave the sea with a slope of 0.
@@ -211,8 +217,10 @@ impl Terrain for Recipe {
         let gradient =
             continent_gradient.mul_add(steepness, ridge_gradient * (mask * ridges * 2.0));
 
-        let (polar, cliff) =
-            (direction.y * direction.y, gradient.dot(gradient).sqrt() * shaping.bareness);
+        let (polar, cliff) = (
+            direction.y * direction.y,
+            crag_gradient.dot(crag_gradient).sqrt() * mask * ridges * (2.0 * shaping.bareness),
+        );
         let fields = [
             continent,
             height + cliff,
