@@ -2,6 +2,7 @@
 
 use godot::meta::{GodotImmutable, PackedElement};
 use godot::prelude::*;
+use godot::register::property::SimpleVar;
 use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::Corners;
 
@@ -21,17 +22,22 @@ impl<T> Sent<T> {
     }
 }
 
-/// A Dictionary argument that may be left out.
-#[derive(GodotConvert, Debug, Clone, Default)]
+/// A Dictionary, typed or not. As an argument, it may be left out.
+#[derive(GodotConvert, Debug, Clone)]
 #[godot(transparent)]
-pub struct Options(pub VarDictionary);
+pub struct Options(pub AnyDictionary);
 
-// SAFETY: the shared default is made read-only.
-unsafe impl GodotImmutable for Options {
-    fn into_runtime_immutable(self) -> Self {
-        Self(self.0.into_read_only())
+impl SimpleVar for Options {}
+impl Export for Options {}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self(VarDictionary::new().into_read_only().upcast_any_dictionary())
     }
 }
+
+// SAFETY: the only value that calls share is the default, which is read-only.
+unsafe impl GodotImmutable for Options {}
 
 /// A Dictionary's entry, converted as GDScript would convert an argument.
 pub fn entry<T: FromGodot>(

@@ -22,7 +22,7 @@ pub enum Problem {
     #[error("the source is {0} x {1}; a panorama is twice as wide as it is high")]
     NotPanorama(u32, u32),
     #[error(
-        "the builder's {method}() cannot be called with {arguments} untyped arguments; see the help of ChunkBuilder"
+        "the builder's {method}() cannot be called with the {arguments} arguments that a planet gives it; see the help of ChunkBuilder"
     )]
     Signature { method: &'static str, arguments: usize },
     #[error("the baker has shut down")]

@@ -37,7 +37,7 @@ impl BakeService {
     fn bake_environment(
         &self,
         source: Variant,
-        #[opt(default = &Options::default())] settings: Options,
+        #[opt(default = Options::default())] settings: Options,
     ) -> Gd<BakeJob> {
         lighting::start(&source, &settings.0)
     }

@@ -71,3 +71,19 @@ class WrongType:
 
 	func color(_dirs, _heights):
 		return "green"
+
+
+class NeverReady:
+	extends ChunkBuilder
+
+	func _base_ready(_unexpected):
+		return true
+
+
+class Typed:
+	extends ChunkBuilder
+	@export var layers: Array[Resource] = [Resource.new()]
+	var asked = 0
+
+	func _bake_requested(requests: Array[Dictionary]) -> void:
+		asked += requests.size()

@@ -75,7 +75,8 @@ func test_a_path_is_read():
 
 
 func test_it_saves_and_loads_again():
-	var baked = await bake("stars")
+	var typed: Dictionary[String, int] = {"size": 32}
+	var baked = await BakeService.bake_environment("stars", typed).result()
 	for path in ["user://a.envm", "user://a.res", "user://a.tres"]:
 		check(ResourceSaver.save(baked, path) == OK, path)
 		var loaded = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
@@ -87,7 +88,16 @@ func test_it_saves_and_loads_again():
 	material.environment = baked
 	material.roughness = 0.25
 	ResourceSaver.save(material, "user://material.res")
-	var again = ResourceLoader.load("user://material.res", "", ResourceLoader.CACHE_MODE_IGNORE)
+	ResourceLoader.load_threaded_request("user://material.res")
+	await until(
+		func():
+			return (
+				ResourceLoader.load_threaded_get_status("user://material.res")
+				!= ResourceLoader.THREAD_LOAD_IN_PROGRESS
+			),
+		"it loads on a thread"
+	)
+	var again = ResourceLoader.load_threaded_get("user://material.res")
 	check(again.environment.data == baked.data and again.roughness == 0.25, "a material")
 	baked.data = baked.data.slice(0, 100)
 	expect_error("100 bytes")

@@ -11,7 +11,8 @@ func test_a_new_node_streams_a_planet():
 func test_wgsl_reaches_the_planet_only_through_gpu_readback():
 	var builder = WgslBuilder.new()
 	builder.code = "override lift: f32; fn height(dir: vec3f) -> f32 { return lift * dir.y; }"
-	builder.parameters = {"lift": 0.05}
+	var typed: Dictionary[String, float] = {"lift": 0.05}
+	builder.parameters = typed
 	var planet = planet_of(builder)
 	if BakeService.backend == "cpu":
 		await get_tree().create_timer(0.5).timeout
@@ -54,7 +55,7 @@ func test_a_height_map_has_north_at_the_top():
 	await settled(planet)
 	check_ground(planet, 1024.0)
 	builder.height_map.fill(Color.RED)
-	builder.height_map.emit_changed()
+	builder.height_map = builder.height_map
 	await settled(planet)
 	check_ground(planet, 1030.0)
 
@@ -97,8 +98,9 @@ func test_the_memory_budget_holds_and_a_wrong_setting_is_one_error():
 		planet.viewer.position *= side
 		await settled(planet)
 		check(planet.resident_count() in range(100, 200), planet.resident_count())
-	planet.tile_res = 3
-	await frames(10)
+	for tile_res in range(3, 8):
+		planet.tile_res = tile_res
+		await frames(2)
 	expect_error("tile_res is 3")
 	planet.tile_res = 8
 	planet.chunk_res = 4
@@ -150,3 +152,15 @@ func test_a_freed_viewer_is_forgotten():
 	planet.viewer.free()
 	await settled(planet)
 	check(planet.viewer == null, "it is gone")
+
+
+func test_the_ground_stays_with_a_paused_planet():
+	var planet = planet_of(ChunkBuilder.new(), 5.0)
+	await settled(planet)
+	planet.process_mode = Node.PROCESS_MODE_DISABLED
+	planet.position = ABOVE * -20.0
+	for step in 3:
+		await get_tree().physics_frame
+	var ray = PhysicsRayQueryParameters3D.create(ABOVE * 1010.0, Vector3.ZERO)
+	var hit = planet.get_world_3d().direct_space_state.intersect_ray(ray)
+	check(absf(hit.position.length() - 980.0) < 0.1, hit)

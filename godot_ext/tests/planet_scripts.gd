@@ -125,7 +125,10 @@ func test_a_faulty_synchronous_builder_is_one_error():
 	var short = Builders.Synchronous.new()
 	short.missing = 1
 	for case in [
-		[short, "255 entries"], [Builders.WrongType.new(), "color()"], [Sky.new(), "a Sky"]
+		[short, "255 entries"],
+		[Builders.WrongType.new(), "color()"],
+		[Builders.NeverReady.new(), "_base_ready"],
+		[Sky.new(), "a Sky"]
 	]:
 		planet_of(case[0])
 		await frames(20)
@@ -143,3 +146,21 @@ func test_a_builder_that_never_answers_is_one_error_and_is_asked_less_and_less()
 		builder.requests.size() <= 100 and planet.chunks_in_queue() == 20, builder.requests.size()
 	)
 	check_ground(planet, 1000.0)
+
+
+func test_requests_suit_a_typed_script_and_a_listed_resource_is_watched():
+	var builder = Builders.Typed.new()
+	planet_of(builder)
+	await frames(3)
+	builder.layers[0].emit_changed()
+	await frames(3)
+	check(builder.asked == 40, builder.asked)
+
+
+func test_a_script_may_free_the_planet():
+	var builder = Builders.Manual.new()
+	var planet = planet_of(builder)
+	var id = planet.get_instance_id()
+	builder.on_request = func(): instance_from_id(id).free()
+	await frames(3)
+	check(builder.requests.size() == 20 and not is_instance_valid(planet), "it is gone")

@@ -1,3 +1,4 @@
+use godot::classes::notify::ObjectNotification;
 use godot::classes::{
     IShaderMaterial, Material, RenderingServer, ShaderMaterial, Texture2D, shader,
 };
@@ -16,10 +17,9 @@ struct Lit {
 }
 
 impl Lit {
-    fn new(base: &Base<ShaderMaterial>, shader: Builtin) -> Self {
-        let material = base.to_init_gd().get_rid();
+    fn attach(&mut self, material: Rid, shader: Builtin) {
+        self.material = material;
         RenderingServer::singleton().material_set_shader(material, shader.rid());
-        Self { material, environment: None, rotation: Vector3::ZERO }
     }
 
     /// `owner._relight` is called whenever the environment's data changes.
@@ -93,8 +93,16 @@ macro_rules! lit_material {
         #[godot_api]
         impl IShaderMaterial for $name {
             fn init(base: Base<ShaderMaterial>) -> Self {
-                let ((environment, rotation), lit) = (Default::default(), Lit::new(&base, $shader));
-                Self { environment, rotation, $($field: lit.set(stringify!($field), $default),)* lit, base }
+                let (environment, rotation) = Default::default();
+                let lit = Lit { material: Rid::Invalid, environment: None, rotation: Vector3::ZERO };
+                Self { environment, rotation, $($field: $default,)* lit, base }
+            }
+
+            // `init` can reach its base only on the main thread, and scenes load on others.
+            fn on_notification(&mut self, what: ObjectNotification) {
+                if what == ObjectNotification::POSTINITIALIZE {
+                    self.lit.attach(self.base().get_rid(), $shader);
+                }
             }
 
             fn get_shader_rid(&self) -> Rid {

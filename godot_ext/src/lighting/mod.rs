@@ -15,7 +15,7 @@ use source::Source;
 
 use crate::job::BakeJob;
 
-pub fn start(source: &Variant, settings: &VarDictionary) -> Gd<BakeJob> {
+pub fn start(source: &Variant, settings: &AnyDictionary) -> Gd<BakeJob> {
     BakeJob::start("BakeService.bake_environment", || {
         let (mut settings, source) = (settings::parse(settings)?, Source::of(source)?);
         settings.rotation_degrees += source.rotation_degrees();

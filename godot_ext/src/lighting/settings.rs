@@ -3,7 +3,7 @@ use ovenbird::environment::{Method, Settings};
 
 use crate::error::Problem;
 
-pub fn parse(given: &VarDictionary) -> Result<Settings, Problem> {
+pub fn parse(given: &AnyDictionary) -> Result<Settings, Problem> {
     let mut settings = Settings::default();
     for (key, value) in given.iter_shared() {
         let key = key.to_string();

@@ -56,7 +56,6 @@ impl Collision {
         near: &[ChunkId],
         streamer: &Streamer,
         grid: &ChunkGrid,
-        placement: Placement,
         deadline: Instant,
     ) -> bool {
         let mut missing: Vec<_> = near
@@ -75,7 +74,10 @@ impl Collision {
         let overlap = |a: ChunkId, b: ChunkId| a.ancestor_at(b.depth()) == b.ancestor_at(a.depth());
         self.patches
             .retain(|id, _| near.contains(id) || missing.iter().any(|&other| overlap(*id, other)));
+        missing.is_empty()
+    }
 
+    pub fn place(&mut self, placement: Placement) {
         for patch in self.patches.values_mut().filter(|patch| patch.placed != Some(placement)) {
             patch.placed = Some(placement);
             let mut server = PhysicsServer3D::singleton();
@@ -87,7 +89,6 @@ impl Collision {
             server.body_set_collision_layer(patch.body, placement.layer);
             server.body_set_space(patch.body, self.space);
         }
-        missing.is_empty()
     }
 
     fn build(&self, id: ChunkId, streamer: &Streamer, grid: &ChunkGrid) -> Option<Patch> {

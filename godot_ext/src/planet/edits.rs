@@ -31,7 +31,13 @@ pub fn fingerprint(builder: &Gd<Resource>) -> u64 {
             && !name.starts_with("metadata/")
         {
             let value = builder.get(&name);
-            (value.hash_u32(), value.try_to().ok().as_ref().map(edit_count)).hash(&mut hasher);
+            value.hash_u32().hash(&mut hasher);
+            let listed = value.try_to::<AnyArray>().map(|array| array.iter_shared().collect());
+            for resource in
+                listed.unwrap_or(vec![value]).iter().filter_map(|item| item.try_to().ok())
+            {
+                edit_count(&resource).hash(&mut hasher);
+            }
         }
     }
     hasher.finish()

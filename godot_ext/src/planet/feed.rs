@@ -55,12 +55,12 @@ impl Source {
     }
 
     /// This calls the script.
-    pub fn is_ready(&mut self) -> bool {
+    pub fn is_ready(&mut self) -> Result<bool, Problem> {
         match self {
-            Self::Script(script) if script.has_method("_base_ready") => {
-                script.call("_base_ready", &[]).booleanize()
+            Self::Script(script) => {
+                Ok(ask(script, "_base_ready", &[], "true or false")?.unwrap_or(true))
             }
-            source => !matches!(source, Self::Halted),
+            source => Ok(!matches!(source, Self::Halted)),
         }
     }
 }
@@ -177,12 +177,12 @@ impl Errand {
                             .at_radius(settings.radius)
                             .map(|corner| corner.as_vec3()),
                     );
-                    vdict! { "handle" => request.handle, "corners" => &corners, "tile_res" => settings.tile_res, "depth" => request.id.depth() }.to_variant()
+                    vdict! { "handle" => request.handle, "corners" => &corners, "tile_res" => settings.tile_res, "depth" => request.id.depth() }
                 };
                 call(
                     &mut script,
                     "_bake_requested",
-                    &[requests.iter().map(describe).collect::<VarArray>().to_variant()],
+                    &[requests.iter().map(describe).collect::<Array<VarDictionary>>().to_variant()],
                 )?;
                 Ok(VecDeque::new())
             }
@@ -209,23 +209,24 @@ fn call(
         .map_err(|_| Problem::Signature { method, arguments: arguments.len() })
 }
 
-fn compute(script: &mut Gd<ChunkBuilder>, request: Request, tile_res: u32) -> Result<(), Problem> {
-    fn ask<T: FromGodot>(
-        script: &mut Gd<ChunkBuilder>,
-        method: &'static str,
-        arguments: &[Variant],
-        expected: &'static str,
-    ) -> Result<Option<T>, Problem> {
-        let answer =
-            script.has_method(method).then(|| call(script, method, arguments)).transpose()?;
-        answer
-            .map(|answer| {
-                answer.try_to_relaxed().map_err(|_| {
-                    Problem::argument(format!("the result of {method}()"), &answer, expected)
-                })
+/// What an optional method returns, if the script has it.
+fn ask<T: FromGodot>(
+    script: &mut Gd<ChunkBuilder>,
+    method: &'static str,
+    arguments: &[Variant],
+    expected: &'static str,
+) -> Result<Option<T>, Problem> {
+    let answer = script.has_method(method).then(|| call(script, method, arguments)).transpose()?;
+    answer
+        .map(|answer| {
+            answer.try_to_relaxed().map_err(|_| {
+                Problem::argument(format!("the result of {method}()"), &answer, expected)
             })
-            .transpose()
-    }
+        })
+        .transpose()
+}
+
+fn compute(script: &mut Gd<ChunkBuilder>, request: Request, tile_res: u32) -> Result<(), Problem> {
     let (dirs, area) = (
         vectors(chunk_dirs(&request.id.corners(), tile_res)?).to_variant(),
         tile_res.pow(2) as usize,

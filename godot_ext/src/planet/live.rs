@@ -29,10 +29,10 @@ pub struct Scene {
 pub struct Live {
     pub streamer: Streamer,
     pub feed: Feed,
-    pub drawing: Drawing,
     pub is_ready: bool,
     queue: SubmitQueue,
     grid: ChunkGrid,
+    drawing: Drawing,
     collision: Collision,
 }
 
@@ -68,6 +68,12 @@ impl Live {
         Ok(self.streamer.configure(StreamSettings { realised_bytes, ..settings })?)
     }
 
+    /// Puts what is drawn and what is solid where the planet is.
+    pub fn place(&mut self, placement: Placement, is_visible: bool) {
+        self.drawing.show(if is_visible { self.streamer.drawn() } else { &[] }, placement.planet);
+        self.collision.place(placement);
+    }
+
     /// One frame. Returns what is left for the builder's script, and the faults to report.
     pub fn step(&mut self, scene: Scene) -> (Result<Option<Errand>, Problem>, Vec<Fault>) {
         let settings = *self.streamer.settings();
@@ -86,10 +92,6 @@ impl Live {
             }
         });
         frame.evicted.into_iter().for_each(|id| self.drawing.evict(id));
-        self.drawing.show(
-            if scene.is_visible { self.streamer.drawn() } else { &[] },
-            scene.placement.planet,
-        );
 
         let near = (scene.collision_distance > 0.0).then(|| {
             self.streamer.near(scene.viewer, scene.collision_distance, scene.collision_cell_size)
@@ -98,9 +100,9 @@ impl Live {
             &near.unwrap_or_default(),
             &self.streamer,
             &self.grid,
-            scene.placement,
             share(0.8),
         );
+        self.place(scene.placement, scene.is_visible);
         self.is_ready = is_solid && self.streamer.pending() == 0;
 
         // Any other builder's faults come back as errors.

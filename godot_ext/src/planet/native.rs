@@ -9,7 +9,7 @@ use ovenbird::terrain::{self, Builder, ColorMap, HeightMap, NoiseProvider};
 use parking_lot::Mutex;
 
 use super::edits::fingerprint;
-use crate::convert::count;
+use crate::convert::{Options, count};
 use crate::error::Problem;
 use crate::images::Snapshot;
 
@@ -49,16 +49,32 @@ pub struct NoiseBuilder {
 pub struct HeightMapBuilder {
     /// An [Image] or a [Texture2D] whose red channel is the height. Use an EXR, imported losslessly:
     /// eight bits show as terraces.
-    #[var(hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
     height_map: Option<Gd<Resource>>,
     /// The colours, at any size. Without one the planet is white.
-    #[var(hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
     color_map: Option<Gd<Resource>>,
     /// The ground is at `radius * (1 + height * height_scale)`.
     #[export(range = (0.0, 0.2, 0.001, or_less, or_greater))]
     #[init(val = HeightMap::NORMALISED_SCALE)]
     height_scale: f32,
     base: Base<Resource>,
+}
+
+// Setting the same image again, after drawing on it, is an edit too.
+#[godot_api]
+impl HeightMapBuilder {
+    #[func]
+    fn set_height_map(&mut self, map: Option<Gd<Resource>>) {
+        self.height_map = map;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_color_map(&mut self, map: Option<Gd<Resource>>) {
+        self.color_map = map;
+        self.base_mut().emit_changed();
+    }
 }
 
 /// A planet from your own WGSL. It needs a GPU adapter, though a software one will do.
@@ -72,7 +88,8 @@ pub struct WgslBuilder {
     code: GString,
     /// Numbers by name, for the parameters that [member code] declares.
     #[export]
-    parameters: VarDictionary,
+    #[init(val = Options(VarDictionary::new().upcast_any_dictionary()))]
+    parameters: Options,
     /// The ground is at `radius * (1 + height * height_scale)`.
     #[export]
     #[init(val = 1.0)]
@@ -174,7 +191,7 @@ impl Native {
             };
             let (code, parameters) = (
                 wgsl.code.to_string(),
-                wgsl.parameters.iter_shared().map(number).collect::<Result<Vec<_>, Problem>>()?,
+                wgsl.parameters.0.iter_shared().map(number).collect::<Result<Vec<_>, Problem>>()?,
             );
             Ok(Self::new(JobKind::WgslChunks, wgsl.height_scale, move || {
                 Ok(parameters

@@ -1,23 +1,19 @@
+mod frame;
+
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use godot::classes::INode3D;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{EditorInterface, Engine, INode3D};
 use godot::prelude::*;
 use ovenbird::terrain::StreamSettings;
 
 use super::collision::Placement;
-use super::drawing::Look;
-use super::edits::fingerprint;
-use super::feed::{Errand, Feed, Source};
-use super::live::{Live, Scene};
+use super::live::Live;
 use crate::clock::timed;
-use crate::convert::{count, dvec3};
-use crate::error::{Problem, report};
+use crate::convert::dvec3;
+use crate::error::report;
 use crate::lighting::BakedEnvironment;
-
-/// A longer frame was a hitch or a breakpoint, and does not count against a builder.
-const LONGEST_FRAME: Duration = Duration::from_millis(100);
 
 /// A planet whose ground is baked in chunks as the camera needs them.
 ///
@@ -184,7 +180,11 @@ impl INode3D for BakedPlanet {
                 self.base_mut().set_notify_transform(true);
             }
             Node3DNotification::EXIT_WORLD => self.live = None,
-            Node3DNotification::INTERNAL_PROCESS => self.frame(),
+            Node3DNotification::INTERNAL_PROCESS => {
+                // Deferred, so that this borrow has ended, and every script has moved its camera.
+                let id = self.base().instance_id();
+                Callable::from_fn("BakedPlanet frame", move |_| frame::run(id)).call_deferred(&[]);
+            }
             // These come while the game is paused, too, and after this node's turn in a frame.
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED
                 if self.base().is_inside_tree() =>
@@ -193,165 +193,11 @@ impl INode3D for BakedPlanet {
                     (self.base().get_global_transform(), self.base().is_visible_in_tree());
                 if let Some(live) = &mut self.live {
                     timed(|| {
-                        live.drawing
-                            .show(if is_visible { live.streamer.drawn() } else { &[] }, planet)
+                        live.place(Placement { planet, layer: self.collision_layer }, is_visible)
                     });
                 }
             }
             _ => {}
-        }
-    }
-}
-
-impl BakedPlanet {
-    fn frame(&mut self) {
-        let started = Instant::now();
-        self.clock += self
-            .last_frame
-            .replace(started)
-            .map_or(Duration::ZERO, |last| (started - last).min(LONGEST_FRAME));
-        let deadline = started
-            + Duration::try_from_secs_f64(self.frame_budget_ms.min(1e6) / 1e3).unwrap_or_default();
-        // After a wrong setting, the planet goes on with the last good ones.
-        timed(|| self.synchronise()).unwrap_or_else(|problem| self.complain(&problem));
-
-        // A script may call the planet, edit it or take it out of the tree, so the planet is lent out
-        // around each call, and `live` is looked up anew after it.
-        let Some(mut source) = self.live.as_ref().map(|live| live.feed.source.clone()) else {
-            return;
-        };
-        let is_held = self.lent(|| !source.is_ready());
-        let (was_ready, errand) = (
-            self.live.as_ref().is_some_and(|live| live.is_ready),
-            timed(|| self.step(is_held, deadline)),
-        );
-        if let Err(problem) =
-            errand.and_then(|errand| errand.map_or(Ok(()), |errand| self.run(errand, deadline)))
-        {
-            self.complain(&problem);
-            self.live.iter_mut().for_each(|live| live.feed = Feed::new(Source::Halted));
-        }
-        if !was_ready && self.live.as_ref().is_some_and(|live| live.is_ready) {
-            // Deferred, since a handler may free the planet.
-            self.base_mut().call_deferred("emit_signal", &["ground_ready".to_variant()]);
-        }
-    }
-
-    fn lent<T>(&mut self, call: impl FnOnce() -> T) -> T {
-        let _lent = self.base_mut();
-        call()
-    }
-
-    fn builder_state(&self) -> (Option<InstanceId>, Option<u64>) {
-        (self.builder.as_ref().map(Gd::instance_id), self.builder.as_ref().map(fingerprint))
-    }
-
-    /// Brings `live` into line with the properties and the builder.
-    fn synchronise(&mut self) -> Result<(), Problem> {
-        let mut settings = StreamSettings {
-            radius: self.radius,
-            tile_res: count(self.tile_res),
-            chunk_res: count(self.chunk_res),
-            max_depth: self.max_depth.clamp(0, u8::MAX.into()) as u8,
-            screen_error: self.screen_error,
-            max_bakes_per_frame: count(self.max_bakes_per_frame),
-            memory_budget: (self.memory_budget_mb * f64::from(1 << 20)) as usize,
-            request_timeout: Duration::try_from_secs_f64(self.request_timeout).unwrap_or_default(),
-            ..StreamSettings::default()
-        };
-        settings.check()?;
-        let state = self.builder_state();
-        self.live.take_if(|live| {
-            state.0 != self.built_from.0 || live.streamer.settings().tile_res != settings.tile_res
-        });
-        if self.live.is_none() || state != self.built_from {
-            self.built_from = state;
-            let source = Source::of(self.builder.as_ref())
-                .inspect_err(|problem| self.complain(problem))
-                .unwrap_or(Source::Halted);
-            if let Some(live) = &mut self.live {
-                (live.feed, live.is_ready) = (Feed::new(source), false);
-                live.streamer.invalidate()?;
-            } else if let Some(world) = self.base().get_world_3d() {
-                self.live = Some(Live::new(source, settings, &world, self.base().instance_id())?);
-            }
-        }
-        let Some(live) = &mut self.live else { return Ok(()) };
-        settings.height_scale =
-            live.feed.source.height_scale().unwrap_or(live.streamer.settings().height_scale);
-        live.configure(settings)
-    }
-
-    fn step(&mut self, is_held: bool, deadline: Instant) -> Result<Option<Errand>, Problem> {
-        if self.live.is_none() {
-            return Ok(None);
-        }
-        let planet = self.base().get_global_transform();
-        let viewer = self
-            .viewer_position()
-            .filter(|_| planet.basis.determinant() != 0.0)
-            .map(|position| planet.affine_inverse() * position);
-        let radiance =
-            self.environment.as_ref().and_then(|environment| environment.bind().radiance_rid());
-        let scene = Scene {
-            viewer: viewer.map_or(ovenbird::glam::DVec3::Z * 3.0 * self.radius, dvec3),
-            placement: Placement { planet, layer: self.collision_layer },
-            is_visible: self.base().is_visible_in_tree(),
-            look: Look {
-                environment: self.environment.clone(),
-                radiance,
-                rotation: self.environment_rotation,
-                roughness: self.roughness,
-            },
-            collision_distance: if Engine::singleton().is_editor_hint() {
-                0.0
-            } else {
-                self.collision_distance
-            },
-            collision_cell_size: self.collision_cell_size,
-            now: self.clock,
-            deadline,
-        };
-        let Some(live) = &mut self.live else { return Ok(None) };
-        live.streamer.hold_requests(is_held);
-        let (errand, faults) = live.step(scene);
-        faults.iter().for_each(|fault| self.complain(fault));
-        errand
-    }
-
-    fn run(&mut self, errand: Errand, deadline: Instant) -> Result<(), Problem> {
-        let Some(settings) = self.live.as_ref().map(|live| *live.streamer.settings()) else {
-            return Ok(());
-        };
-        let backlog = self.lent(|| errand.run(&settings, deadline))?;
-        if let Some(live) = &mut self.live {
-            live.feed.resume(backlog);
-        }
-        Ok(())
-    }
-
-    fn viewer_position(&self) -> Option<Vector3> {
-        let chosen = self.get_viewer().filter(|viewer| viewer.is_inside_tree());
-        let camera = || {
-            let in_editor = Engine::singleton()
-                .is_editor_hint()
-                .then(|| EditorInterface::singleton().get_editor_viewport_3d())
-                .flatten();
-            Some(
-                in_editor
-                    .map(Gd::upcast)
-                    .or_else(|| self.base().get_viewport())?
-                    .get_camera_3d()?
-                    .upcast(),
-            )
-        };
-        chosen.or_else(camera).map(|viewer| viewer.get_global_position())
-    }
-
-    /// One Godot error for each cause, however many frames it lasts.
-    fn complain(&mut self, problem: &dyn std::fmt::Display) {
-        if self.reported.insert(problem.to_string()) {
-            report(&format!("BakedPlanet \"{}\"", self.base().get_name()), problem);
         }
     }
 }
