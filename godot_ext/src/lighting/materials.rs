@@ -1,4 +1,3 @@
-use godot::classes::notify::ObjectNotification;
 use godot::classes::{
     IShaderMaterial, Material, RenderingServer, ShaderMaterial, Texture2D, shader,
 };
@@ -17,11 +16,6 @@ struct Lit {
 }
 
 impl Lit {
-    fn attach(&mut self, material: Rid, shader: Builtin) {
-        self.material = material;
-        RenderingServer::singleton().material_set_shader(material, shader.rid());
-    }
-
     /// `owner._relight` is called whenever the environment's data changes.
     fn set_environment(&mut self, owner: &Gd<Material>, environment: Option<Gd<BakedEnvironment>>) {
         let relight = Callable::from_object_method(owner, "_relight");
@@ -57,6 +51,18 @@ impl Lit {
 /// The accessors and the overrides that both materials have, and a setter for each uniform.
 macro_rules! lit_material {
     ($name:ident, $shader:expr, $mode:expr, { $($setter:ident: $field:ident: $type:ty = $default:expr,)* }) => {
+        impl $name {
+            /// The first setter attaches the shader: `init` can reach its base only on the main thread,
+            /// and scenes load on others. Until then the engine draws its default material.
+            fn attached(&mut self) -> &mut Lit {
+                if !self.lit.material.is_valid() {
+                    self.lit.material = self.base().get_rid();
+                    RenderingServer::singleton().material_set_shader(self.lit.material, $shader.rid());
+                }
+                &mut self.lit
+            }
+        }
+
         #[godot_api]
         impl $name {
             #[func]
@@ -66,7 +72,8 @@ macro_rules! lit_material {
 
             #[func]
             fn set_environment(&mut self, environment: Option<Gd<BakedEnvironment>>) {
-                self.lit.set_environment(&self.to_gd().upcast(), environment);
+                let owner = self.to_gd().upcast();
+                self.attached().set_environment(&owner, environment);
             }
 
             #[func]
@@ -76,7 +83,7 @@ macro_rules! lit_material {
 
             #[func]
             fn set_rotation(&mut self, rotation: Vector3) {
-                self.lit.set_rotation(rotation);
+                self.attached().set_rotation(rotation);
             }
 
             #[func]
@@ -86,7 +93,7 @@ macro_rules! lit_material {
 
             $(#[func]
             fn $setter(&mut self, value: $type) {
-                self.$field = self.lit.set(stringify!($field), value);
+                self.$field = self.attached().set(stringify!($field), value);
             })*
         }
 
@@ -96,13 +103,6 @@ macro_rules! lit_material {
                 let (environment, rotation) = Default::default();
                 let lit = Lit { material: Rid::Invalid, environment: None, rotation: Vector3::ZERO };
                 Self { environment, rotation, $($field: $default,)* lit, base }
-            }
-
-            // `init` can reach its base only on the main thread, and scenes load on others.
-            fn on_notification(&mut self, what: ObjectNotification) {
-                if what == ObjectNotification::POSTINITIALIZE {
-                    self.lit.attach(self.base().get_rid(), $shader);
-                }
             }
 
             fn get_shader_rid(&self) -> Rid {
