@@ -62,12 +62,16 @@ fn main() -> Outcome {
                 .args(["env", panorama, "--size", &size.to_string(), "-o"])
                 .arg(&baked)
                 .args(options.split(' '));
-            command.env("MESA_SHADER_CACHE_DISABLE", (!cached).to_string());
-            let seconds = median_seconds(runs, || run(&mut command));
+            let mut fresh_caches = (0..)
+                .map(|run| folder.path().join(format!("cache {run}")))
+                .take(if cached { 0 } else { runs });
+            let seconds = median_seconds(runs, || {
+                run(command.envs(fresh_caches.next().map(|cache| ("MESA_SHADER_CACHE_DIR", cache))))
+            });
             let report =
                 Measure::default().run(&source, &read_payload(&baked)?.view(), &Unwatched)?;
             row(
-                &format!("`{options}`{}", if cached { "" } else { ", no shader cache" }),
+                &format!("`{options}`{}", if cached { "" } else { ", first run" }),
                 seconds,
                 report.worst(),
             );
@@ -76,7 +80,7 @@ fn main() -> Outcome {
         ours("--backend cpu", 9, true)?;
         ours("--backend gpu", 9, true)?;
         if size == Settings::default().size {
-            ours("--backend gpu", 3, false)?;
+            ours("--backend gpu", 5, false)?;
             ours("--backend auto", 9, true)?;
             ours("--backend cpu --method sampled", 3, true)?;
             for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {

@@ -3,9 +3,10 @@
 
 pub mod skies;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use ovenbird::gpu::GpuError;
 use ovenbird::{Gpu, RowScheduler, Threads};
@@ -13,10 +14,14 @@ use proptest::test_runner::{Config, RngSeed};
 
 static GPU: LazyLock<Result<Gpu, GpuError>> = LazyLock::new(Gpu::new);
 
-/// Says so, past the harness's capture.
+/// Says so once, past the harness's capture.
 fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let line = format!("SKIPPED {test}: {reason}\n");
+    if SAID.lock().unwrap().insert(line.clone()) {
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
+    }
 }
 
 /// The shared device. Having none is a failure under `scripts/test` and in CI.
