@@ -51,6 +51,7 @@ override COLOUR_ERROR: f32;
 override HORIZON_ERROR: f32;
 override CURVE_ERROR: f32;
 override KINK_ERROR: f32;
+override FOURTH_ORDER: f32;
 override MOST_DEFERRED: u32;
 override SIBLING_ROOM: u32;
 override MOST_STEPS: u32;
@@ -167,15 +168,17 @@ fn judge(node: Node, allowed: f32, has_children: bool, has_room: bool) -> u32 {
 }
 
 fn light(node: Node, n: Line) -> Line {
+    let spread = element_sum(node.variance);
     // 2 (1 - m), in a form that does not cancel under a narrow lobe.
-    let chord_squared = distances_squared(n, node.centroid) + element_sum(node.variance);
+    let chord_squared = distances_squared(n, node.centroid) + spread;
     let m = 1.0 - chord_squared / 2.0;
     let r = 1.0 / (1.0 + chord_squared * (lobe.sharpness / 2.0));
     let t = r * lobe.sharpness;
     let twice = 2.0 * vec3(node.covariance_xy, node.covariance_yz, node.covariance_zx);
     let v = n[0] * (n[0] * node.variance.x + n[1] * twice.x)
         + n[1] * (n[1] * node.variance.y + n[2] * twice.y)
-        + n[2] * (n[2] * node.variance.z + n[0] * twice.z);
+        + n[2] * (n[2] * node.variance.z + n[0] * twice.z)
+        + FOURTH_ORDER * spread * spread;
 
     // At the horizon, the cosine is taken as spread evenly over m ± sqrt(3v): `visible` of it is above.
     let width = sqrt(max(3.0 * v, vec4(1e-12)));

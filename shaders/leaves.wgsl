@@ -92,7 +92,10 @@ fn leaf(@builtin(global_invocation_id) id: vec3u) {
 
     if top < params.source.first_row {
         // An earlier band had the upper part of this leaf.
-        add_node(nodes[index]);
+        let upper = nodes[index];
+        let radius = max(moments.radius, upper.reach - distance(upper.centroid, origin));
+        add_node(upper);
+        moments.radius = radius;
     }
     nodes[index] = finish(cell.end);
 }

@@ -13,6 +13,8 @@ use crate::{Cost, Rows, RunError};
 
 /// Pixels are split until they span at most this many radians, so that a point can stand for each.
 const WIDEST_PIECE: f32 = 0.0065;
+/// And at most this many times the narrowest lobe's α.
+const PIECE_PER_ALPHA: f32 = 0.55;
 /// A pixel with more than this share of the light is split again, 4 x 4.
 const BRIGHT_SHARE: f32 = 1e-4;
 const BANDS: usize = 256;
@@ -55,11 +57,13 @@ pub(super) fn sum(
     cost: Cost,
 ) -> Result<Vec<DVec3>, RunError> {
     let bright = source.energy() * BRIGHT_SHARE;
+    let sharpest = probes.iter().map(|probe| probe.roughness.powi(2) as f32).fold(1.0, f32::min);
+    let widest = (PIECE_PER_ALPHA * sharpest).clamp(WIDEST_PIECE / 4.0, WIDEST_PIECE);
     let bands = BANDS.min(source.height() as usize);
     let mut totals = vec![vec![DVec4::ZERO; probes.len()]; bands];
     rows.bake(totals.iter_mut().enumerate(), |(band, totals)| {
         for y in (band as u32..source.height()).step_by(bands) {
-            let pieces = row_pieces(source, y, clamp, bright);
+            let pieces = row_pieces(source, y, clamp, bright, widest);
             vectorised!(simd => add_pieces(simd, &pieces, probes, totals));
         }
         cost / bands as Cost
@@ -69,10 +73,16 @@ pub(super) fn sum(
 }
 
 /// Each piece's direction, and its red, green, blue and 1 times its solid angle.
-fn row_pieces(source: &HdrImage, y: u32, clamp: f32, bright: f32) -> Vec<(DVec3, DVec4)> {
+fn row_pieces(
+    source: &HdrImage,
+    y: u32,
+    clamp: f32,
+    bright: f32,
+    widest: f32,
+) -> Vec<(DVec3, DVec4)> {
     let (shape, width) = (source.shape, source.width() as usize);
     let [across, down] = shape.pixel_angles();
-    let splits = (across.max(down) / WIDEST_PIECE).ceil() as u32;
+    let splits = (across.max(down) / widest).ceil() as u32;
     let mut pieces = Vec::new();
     for (x, &pixel) in source.pixels()[y as usize * width..][..width].iter().enumerate() {
         let mut colour = glam::Vec3::from(pixel).as_dvec3();

@@ -25,6 +25,10 @@ pub(super) const HORIZON_ERROR: f32 = 0.05;
 pub(super) const CURVE_ERROR: f32 = 0.04;
 pub(super) const KINK_ERROR: f32 = 0.05;
 
+/// Times the square of a node's spread, this stands in for the fourth order. Without it an even sky
+/// loses 1% under a lobe as narrow as its leaves.
+pub(super) const FOURTH_ORDER: f32 = 0.18;
+
 /// The room for nodes that a patch puts off. Near it, nodes are put off unopened.
 pub(crate) const MOST_DEFERRED: usize = 512;
 /// Room kept for the siblings still to come on the way down one subtree.
@@ -286,14 +290,18 @@ impl<'a, S: Simd> Patch<'a, S> {
         let (n, simd) = (self.normals, self.normals.x.simd);
         let (height, margin) = (self.centre.dot(node.centroid.into()), self.radius + node.reach);
         let offset = n - Vectors::splat(simd, node.centroid);
+        let spread = node.variance.element_sum();
         // 2 (1 - m), in a form that does not cancel under a narrow lobe.
-        let chord_squared = offset.dot(offset) + node.variance.element_sum();
+        let chord_squared = offset.dot(offset) + spread;
         let m = chord_squared.mul_add(-0.5, 1.0);
         let r = 1.0 / chord_squared.mul_add(self.lobe.sharpness / 2.0, 1.0);
         let (t, r2) = (r * self.lobe.sharpness, r * r);
         let v = (n.x * n.x).mul_add(
             node.variance.x,
-            (n.y * n.y).mul_add(node.variance.y, (n.z * n.z) * node.variance.z),
+            (n.y * n.y).mul_add(
+                node.variance.y,
+                (n.z * n.z).mul_add(node.variance.z, FOURTH_ORDER * spread * spread),
+            ),
         ) + (n.x * n.y * 2.0).mul_add(
             node.covariance_xy,
             (n.y * n.z * 2.0).mul_add(node.covariance_yz, (n.z * n.x * 2.0) * node.covariance_zx),

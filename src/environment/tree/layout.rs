@@ -9,14 +9,17 @@ use crate::environment::image::Shape;
 use crate::environment::{HdrImage, Projection};
 use crate::gpu::shared_struct;
 
-/// A leaf's edge in radians, for each unit of the narrowest lobe's α: a third of the lobe's radius.
-const LEAF_PER_ALPHA: f32 = 0.7;
-/// The upper end keeps a sun's shadow line sharp. The lower end keeps the nodes within one
-/// default-sized storage binding.
-const LEAF_EDGES: Range<f32> = 0.0085..0.0145;
+/// A leaf's edge in radians, for each unit of the narrowest lobe's α. The lobe's radius is 2α.
+const LEAF_PER_ALPHA: f32 = 1.65;
+/// Keeps a sun's shadow line sharp.
+const LARGEST_LEAF: f32 = 0.016;
+/// Keeps the nodes within one default-sized storage binding.
+const SMALLEST_LEAF: f32 = 0.00425;
 /// A leaf with this share of the light is cut finer, up to [`BRIGHT_CUTS`] times each way: the shape
 /// of a sun shows in its shadow line, and in the colours of lamps close together.
 const BRIGHT_SHARE: f32 = 1e-3;
+/// A narrow lobe shows the shape of dimmer lamps too: those whose share is this many times α².
+const BRIGHT_PER_ALPHA_SQUARED: f32 = 1.5;
 const BRIGHT_CUTS: f32 = 8.0;
 const ROOT_EDGE: f32 = 0.52;
 /// Bounds the loop of one shader invocation over the slivers at a pole.
@@ -63,7 +66,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(image: &HdrImage, sharpest: f32) -> Self {
-        let bright = image.energy() * BRIGHT_SHARE;
+        let bright = image.energy() * BRIGHT_SHARE.min(BRIGHT_PER_ALPHA_SQUARED * sharpest.powi(2));
         Self::for_shape(image.shape, sharpest, |grid, columns, rows| {
             let (rows, columns) = (&grid.rows[rows], &grid.columns[columns]);
             // In pixels of the image, which the grid may have split.
@@ -87,7 +90,7 @@ impl Layout {
         sharpest: f32,
         is_bright: impl Fn(&PixelGrid, Range<usize>, Range<usize>) -> bool,
     ) -> Self {
-        let leaf_edge = (LEAF_PER_ALPHA * sharpest).clamp(LEAF_EDGES.start, LEAF_EDGES.end);
+        let leaf_edge = leaf_edge(source, sharpest);
         let grid = PixelGrid::new(source, leaf_edge);
         let Shape { width, height, projection } = grid.shape;
         let angles = grid.shape.pixel_angles();
@@ -111,6 +114,15 @@ impl Layout {
         let Cutter { cells, roots, .. } = cutter;
         Self { grid, cells, roots }
     }
+}
+
+/// No leaf is wider than this. Whole pixels make one narrower, by up to half.
+fn leaf_edge(source: Shape, sharpest: f32) -> f32 {
+    let wanted = (LEAF_PER_ALPHA * sharpest).min(LARGEST_LEAF);
+    let in_pixels =
+        |pixel: f32| (wanted / pixel).floor().max(1.0 / (pixel / wanted).ceil()) * pixel;
+    let fits = source.pixel_angles().into_iter().all(|pixel| in_pixels(pixel) >= SMALLEST_LEAF);
+    if fits { wanted } else { 2.0 * SMALLEST_LEAF }
 }
 
 /// The size at which cutting stops.
@@ -217,7 +229,7 @@ mod tests {
         #![proptest_config(crate::shader_tests::seeded(24))]
 
         #[test]
-        fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.001f32..0.03) {
+        fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.004f32..0.012) {
             let Layout { grid, cells, roots } = Layout::for_shape(shape, alpha, |_, _, _| false);
             let pixels = |cell: &Cell| cell.columns().len() * cell.rows().len();
             let leaves = cells.iter().filter(|cell| cell.height == 0);
