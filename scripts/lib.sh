@@ -64,11 +64,16 @@ godot_checked() {
     fi
 }
 
-# Into a virtual environment of its own, unless it is on the PATH.
+# need_python NAME PACKAGE...: installs into a virtual environment of that name, and sets PYTHON_HOME.
+need_python() {
+    PYTHON_HOME=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/$1
+    [ -x "$PYTHON_HOME/bin/pip" ] || python3 -m venv "$PYTHON_HOME" ||
+        { install_packages "Install Python's venv module." python3-venv && python3 -m venv "$PYTHON_HOME"; }
+    "$PYTHON_HOME/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+}
+
 need_gdlint() {
-    local home=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/gdtoolkit
-    PATH=$PATH:$home/bin
     ! gdlint --version >/dev/null 2>&1 || return 0
-    python3 -m venv "$home" || { install_packages "Install gdtoolkit with pip." python3-venv && python3 -m venv "$home"; }
-    "$home/bin/pip" install --quiet 'gdtoolkit==4.*'
+    need_python gdtoolkit 'gdtoolkit==4.*'
+    PATH=$PYTHON_HOME/bin:$PATH
 }

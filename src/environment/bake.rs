@@ -3,7 +3,9 @@
 use std::ops::RangeBounds;
 
 use super::recipe::Recipe;
-use super::{Cube, CubeBake, EnvError, HdrImage, Payload, Settings, Texel, cost, device};
+use super::{
+    Convention, Cube, CubeBake, EnvError, HdrImage, Payload, Settings, Texel, cost, device,
+};
 use crate::gpu::Job;
 use crate::{Cost, Kernel, RowScheduler, Rows, RunError, Unwatched, Watcher};
 
@@ -23,7 +25,18 @@ pub fn bake_payload_watched(
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,
 ) -> Result<Payload, EnvError> {
-    let recipe = Recipe::new(settings)?;
+    bake_under(source, settings, &Convention::ENVM, scheduler, watcher)
+}
+
+/// A payload's cubes, as another renderer reads them. Its bytes are no ENVM file unless that is ENVM's way.
+pub(crate) fn bake_under(
+    source: &HdrImage,
+    settings: &Settings,
+    convention: &Convention,
+    scheduler: &dyn RowScheduler,
+    watcher: &dyn Watcher,
+) -> Result<Payload, EnvError> {
+    let recipe = Recipe::under(settings, convention)?;
     let mut payload =
         Payload::zeroed(settings.irradiance_size, settings.size, settings.mip_count())?;
     let outputs = recipe.split(payload.texels_mut());

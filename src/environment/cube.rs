@@ -184,6 +184,24 @@ impl<'a> CubeView<'a> {
         line(0.0).lerp(line(1.0), weights.y)
     }
 
+    /// The mips that take a chain from this cube to 1 x 1, for an engine that wants them. Each texel is
+    /// the mean of those that it covers.
+    pub fn padding(&self) -> Vec<Cube> {
+        (0..self.size.max(1).ilog2()).rev().map(|log2| self.shrunk(1 << log2)).collect()
+    }
+
+    fn shrunk(&self, size: u32) -> Cube {
+        let (full, edge) = (self.size as usize, size as usize);
+        let (mut cube, step) = (Cube::new(size), full / edge);
+        for (index, texel) in cube.texels.iter_mut().enumerate() {
+            let first = index / edge * step * full + index % edge * step;
+            let covered =
+                (0..step * step).map(|at| self.texel(first + at / step * full + at % step));
+            *texel = (covered.map(Vec4::from).sum::<Vec4>() / (step * step) as f32).to_array();
+        }
+        cube
+    }
+
     /// The index of the texel that a direction passes through.
     pub(crate) fn texel_towards(&self, direction: Vec3) -> usize {
         let (face, point) = self.locate(direction);

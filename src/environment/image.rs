@@ -4,8 +4,10 @@ use std::f32::consts::{PI, TAU};
 use std::fmt;
 
 use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
 
 use super::EnvError;
+use super::pixels::Pixels;
 use crate::lanes::*;
 
 const LARGEST_PANORAMA: (u32, u32) = (32_768, 16_384);
@@ -48,7 +50,7 @@ impl fmt::Display for Repairs {
 #[derive(Debug, Clone, PartialEq)]
 pub struct HdrImage {
     pub(crate) shape: Shape,
-    pixels: Vec<[f32; 3]>,
+    pixels: Pixels,
     repairs: Repairs,
     rows: Vec<RowSummary>,
 }
@@ -62,6 +64,10 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    pub fn panorama(width: u32, height: u32) -> Self {
+        Self { width, height, projection: Projection::Panorama }
+    }
+
     pub fn cube(size: u32) -> Self {
         Self { width: size, height: 6 * size, projection: Projection::Cube }
     }
@@ -98,7 +104,7 @@ impl HdrImage {
     /// An equirectangular panorama, row by row from the top, up to 32768 x 16384.
     pub fn panorama(width: u32, height: u32, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {
         Self::check_panorama_size(width, height)?;
-        Self::checked(Shape { width, height, projection: Projection::Panorama }, pixels)
+        Self::checked(Shape::panorama(width, height), pixels)
     }
 
     /// Six faces with an edge of up to 8192, in the order of [`texel_direction`](super::texel_direction).
@@ -117,11 +123,15 @@ impl HdrImage {
         check_size((size, size), (LARGEST_CUBE, LARGEST_CUBE))
     }
 
+    /// Refuses stops that [`exposed`](Self::exposed) would.
+    pub fn check_exposure(stops: f32) -> Result<(), EnvError> {
+        let is_allowed = (-MOST_STOPS..=MOST_STOPS).contains(&stops);
+        if is_allowed { Ok(()) } else { Err(EnvError::Exposure { stops, most: MOST_STOPS }) }
+    }
+
     /// The image brightened by `stops`, from -32 to 32. Each doubles it.
     pub fn exposed(mut self, stops: f32) -> Result<Self, EnvError> {
-        if !(-MOST_STOPS..=MOST_STOPS).contains(&stops) {
-            return Err(EnvError::Exposure { stops, most: MOST_STOPS });
-        }
+        Self::check_exposure(stops)?;
         if stops == 0.0 {
             return Ok(self);
         }
@@ -131,6 +141,20 @@ impl HdrImage {
             .iter_mut()
             .for_each(|value| *value = (*value * gain).min(BRIGHTEST));
         Ok(Self { repairs: self.repairs, ..Self::new(self.shape, self.pixels) })
+    }
+
+    /// The image with z negated, so that its text reads the other way round.
+    pub fn mirrored(mut self) -> Self {
+        let (width, area) = (self.width() as usize, self.width() as usize * self.width() as usize);
+        if self.projection() == Projection::Panorama {
+            self.pixels.par_chunks_mut(width).for_each(<[_]>::reverse);
+            return self;
+        }
+        // +Y and -Y turn upside down, and +Z and -Z change places.
+        self.pixels[2 * area..4 * area].chunks_mut(area).for_each(<[_]>::reverse);
+        self.pixels[4 * area..].rotate_left(area);
+        self.pixels.par_chunks_mut(width).for_each(<[_]>::reverse);
+        Self { repairs: self.repairs, ..Self::new(self.shape, self.pixels) }
     }
 
     /// The width in pixels.
@@ -184,21 +208,31 @@ impl HdrImage {
         Ok(Self::new(shape, pixels))
     }
 
-    pub(crate) fn new(shape: Shape, pixels: Vec<[f32; 3]>) -> Self {
-        let mut image = Self { shape, pixels, repairs: Repairs::default(), rows: Vec::new() };
+    pub(crate) fn new(shape: Shape, pixels: impl Into<Pixels>) -> Self {
+        let mut image =
+            Self { shape, pixels: pixels.into(), repairs: Repairs::default(), rows: Vec::new() };
+        // A small image stays on this thread, and so cannot wait behind a bake on the pool.
+        let rows = (0..shape.height as usize).into_par_iter();
+        let rows = rows.with_min_len((1 << 22) / shape.width as usize);
+        image.rows = rows.map(|row| image.summarise(row)).collect();
         for row in 0..shape.height as usize {
-            let mut summary = image.summarise(row);
+            let RowSummary { dimmest, brightest, sum } = image.rows[row];
             // A NaN shows only in the sum.
-            if summary.sum.is_nan()
-                || summary.dimmest.min_element() < 0.0
-                || summary.brightest.max_element() > BRIGHTEST
-            {
+            if sum.is_nan() || dimmest.min_element() < 0.0 || brightest.max_element() > BRIGHTEST {
                 image.repair(row);
-                summary = image.summarise(row);
+                image.rows[row] = image.summarise(row);
             }
-            image.rows.push(summary);
         }
         image
+    }
+
+    /// Sets pixels, given in order, to values that need no repair.
+    pub(super) fn replace_pixels(&mut self, replacements: &[(usize, [f32; 3])]) {
+        let width = self.shape.width as usize;
+        for row in replacements.chunk_by(|a, b| a.0 / width == b.0 / width) {
+            row.iter().for_each(|&(index, pixel)| self.pixels[index] = pixel);
+            self.rows[row[0].0 / width] = self.summarise(row[0].0 / width);
+        }
     }
 
     fn summarise(&self, row: usize) -> RowSummary {

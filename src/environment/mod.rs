@@ -5,36 +5,43 @@
 //! [`CubeBake`] hands out its rows. Nothing here touches a file.
 
 mod bake;
+mod convention;
 mod cost;
 mod cube;
 mod cube_bake;
 pub(crate) mod device;
 mod error;
 mod generators;
+mod harmonics;
 mod highlights;
 mod image;
 mod payload;
+mod pixels;
 mod recipe;
 pub mod reference;
 mod resample;
 pub(crate) mod sampled;
 mod settings;
 pub mod shading;
+mod sun;
 pub(crate) mod tree;
 
 pub use bake::{
     bake_payload, bake_payload_watched, compute_irradiance, compute_prefilter, prefilter_mip0,
     resample_to_cube,
 };
-#[cfg(feature = "files")]
-pub(crate) use cube::FACES;
+pub use convention::{Convention, RoughnessCurve};
 pub use cube::{Cube, CubeView, Texel, texel_direction};
 pub use cube_bake::{CubeBake, face_rows};
 pub use error::EnvError;
 pub use generators::{BUILT_IN_SOURCES, built_in_source, sky, stars};
+pub use harmonics::Harmonics;
 pub use image::{HdrImage, Projection, Repairs, panorama_direction};
 pub use payload::{EnvMapView, Payload, PayloadError, deserialise, serialise_payload};
 pub use recipe::FaceRow;
 pub use sampled::{DEFAULT_IRRADIANCE_PHI_SAMPLES, DEFAULT_IRRADIANCE_THETA_SAMPLES};
 pub use settings::{Method, Settings, check_sizes, max_mip_count, prefilter_roughness};
 pub use shading::env_brdf_approx;
+pub use sun::Sun;
+#[cfg(feature = "files")]
+pub(crate) use {bake::bake_under, cube::FACES, image::Shape, pixels::Pixels};

@@ -3,7 +3,7 @@
 use glam::Mat3;
 
 use super::cube::{FACES, texel_count};
-use super::{EnvError, Method, Settings, Texel, prefilter_roughness};
+use super::{Convention, EnvError, Method, Settings, Texel};
 use crate::Cost;
 use crate::gpu::Job;
 use crate::lanes::LANES;
@@ -50,22 +50,27 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub fn new(settings: &Settings) -> Result<Self, EnvError> {
+        Self::under(settings, &Convention::ENVM)
+    }
+
+    pub fn under(settings: &Settings, convention: &Convention) -> Result<Self, EnvError> {
         settings.check()?;
         let count = settings.mip_count();
         let irradiance =
             Level { size: settings.irradiance_size, filter: Filter::Cosine, clamp: 0.0 };
         let mips = (0..count).map(|mip| Level {
             size: settings.size >> mip,
-            filter: Filter::for_roughness(prefilter_roughness(mip, count)),
+            filter: Filter::for_roughness(convention.curve.roughness(mip, count)),
             clamp: if mip > 0 || settings.clamp_mip0 { settings.clamp } else { 0.0 },
         });
-        let turn = Mat3::from_rotation_y(-(settings.rotation_degrees % 360.0).to_radians());
+        let turn = convention.source_to_world(settings.rotation_degrees).transpose()
+            * Mat3::from_diagonal(convention.lookup);
         Ok(Self {
             levels: [irradiance].into_iter().chain(mips).collect(),
             method: settings.method,
             samples: settings.samples,
             mirror_size: settings.size,
-            sharpest: prefilter_roughness(1, count.max(2)).powi(2),
+            sharpest: convention.curve.roughness(1, count.max(2)).powi(2),
             faces: FACES.map(|face| turn * face),
         })
     }

@@ -79,7 +79,8 @@ impl Pass {
 
         let Step { source, size, taps } = first.step;
         let spacing = pixels_per_texel(source, size) / taps as f32;
-        let taps_hit_pixels = source == Shape::cube(size * taps) && first.faces == FACES;
+        let taps_hit_pixels = source == Shape::cube(size * taps)
+            && first.faces[0].to_cols_array().iter().all(|entry| entry.fract() == 0.0);
         while !taps_hit_pixels && (first.fine_taps as f32) < FINE_DENSITY * spacing * spacing {
             (first.fine_taps, first.fine_stride) =
                 (first.fine_taps + first.fine_stride, first.fine_taps);

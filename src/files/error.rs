@@ -20,7 +20,7 @@ pub struct FileError {
 pub enum Cause {
     /// The system refused.
     #[error(transparent)]
-    Io(#[from] io::Error),
+    Io(io::Error),
     /// It has no bytes.
     #[error("the file is empty")]
     Empty,
@@ -97,6 +97,42 @@ pub enum Cause {
         /// The display window's size.
         shown: (usize, usize),
     },
+    /// It is a folder with nothing to bake.
+    #[error("the folder has no picture; their names end with .{}", .0.join(", ."))]
+    NoPictures(&'static [&'static str]),
+    /// It is a texture that no bake makes.
+    #[error(
+        "it has {faces} faces of {width} x {height} and {levels} mips; a baked cube has 6 square ones, whose edge is a power of two up to {most}"
+    )]
+    NotCube {
+        /// A face's width.
+        width: u32,
+        /// Its height.
+        height: u32,
+        /// The faces, in all layers.
+        faces: u32,
+        /// The mips.
+        levels: u32,
+        /// The largest edge.
+        most: u32,
+    },
+    /// It is a cube map in a form that is not written here.
+    #[error(
+        "its texels are not stored as any target stores them: as rgba32f, rgba16f, rgb9e5 or bc6h"
+    )]
+    OtherTexels,
+    /// The KTX2 library refused it.
+    #[error("KTX2: {0}")]
+    Ktx2(#[from] ktx2::ParseError),
+    /// The DDS library refused it.
+    #[error("DDS: {0}")]
+    Dds(#[from] ddsfile::Error),
+    /// It starts as JSON does, but is not.
+    #[error("JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    /// Its bake failed.
+    #[error(transparent)]
+    Export(#[from] super::ExportError),
     /// It cannot be a terrain builder.
     #[error(transparent)]
     Terrain(#[from] crate::terrain::TerrainError),
@@ -124,13 +160,16 @@ pub enum Cause {
     NotRegular,
 }
 
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::Truncated } else { Self::Io(error) }
+    }
+}
+
 impl From<image::ImageError> for Cause {
     fn from(error: image::ImageError) -> Self {
         match error {
-            image::ImageError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Self::Truncated
-            }
-            image::ImageError::IoError(error) => Self::Io(error),
+            image::ImageError::IoError(error) => error.into(),
             other => Self::Image(other),
         }
     }

@@ -1,10 +1,11 @@
 //! How one picture holds a whole environment.
 
-use glam::{Mat3, Vec2, Vec3, vec3};
+use glam::{Mat2, Mat3, UVec2, Vec3, vec2, vec3};
+use rayon::prelude::*;
 
 use super::Cause;
 use super::picture::check_two_to_one;
-use crate::environment::{FACES, HdrImage, texel_direction};
+use crate::environment::{FACES, HdrImage, Pixels, Shape};
 
 /// How a picture holds an environment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,30 +50,30 @@ impl Layout {
         }
     }
 
-    pub(super) fn unfold(
-        self,
-        width: u32,
-        height: u32,
-        pixels: Vec<[f32; 3]>,
-    ) -> Result<HdrImage, Cause> {
+    pub(super) fn unfold(self, width: u32, height: u32, pixels: Pixels) -> Result<HdrImage, Cause> {
+        self.check(width, height)?;
         let Some(cells) = self.cells() else {
-            return Ok(HdrImage::panorama(width, height, pixels)?);
+            return Ok(HdrImage::new(Shape::panorama(width, height), pixels));
         };
-        let size = self.face_size(width, height)?;
-        let mut faces = Vec::with_capacity(6 * (size as usize).pow(2));
-        for face in FACES {
+        let shape = Shape::cube(self.face_size(width, height)?);
+        if self == Self::VerticalStrip {
+            return Ok(HdrImage::new(shape, pixels));
+        }
+        let (size, sheet) = (shape.width as usize, &pixels[..]);
+        let mut faces = Pixels::black(shape.len())?;
+        faces.par_chunks_mut(size).enumerate().for_each(|(y, row)| {
+            let face = FACES[y / size];
             // The cell that looks the same way, however it is turned.
             let (cell, own) =
                 cells.into_iter().find(|(_, own)| own.z_axis == face.z_axis).unwrap_or(cells[0]);
-            for index in faces.len()..faces.len() + (size as usize).pow(2) {
-                let on_cell = own.transpose() * texel_direction(size, index);
-                let at = ((on_cell.truncate() / on_cell.z + Vec2::ONE) * (size as f32 / 2.0))
-                    .as_uvec2()
-                    + glam::UVec2::from(cell) * size;
-                faces.push(pixels[at.y as usize * width as usize + at.x as usize]);
+            let (turn, middle) = (Mat2::from_mat3(own.transpose() * face), (size - 1) as f32 / 2.0);
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let on_cell = turn * (vec2(x as f32, (y % size) as f32) - middle) + middle;
+                let at = on_cell.as_uvec2() + UVec2::from(cell) * shape.width;
+                *pixel = sheet[at.y as usize * width as usize + at.x as usize];
             }
-        }
-        Ok(HdrImage::cube(size, faces)?)
+        });
+        Ok(HdrImage::new(shape, faces))
     }
 
     fn face_size(self, width: u32, height: u32) -> Result<u32, Cause> {

@@ -23,10 +23,12 @@ pub fn read_height_map(path: impl AsRef<Path>) -> Result<HeightMap, FileError> {
         let (width, height) = picture.size();
         Ok(match picture {
             Picture::Exr(exr) => HeightMap::new(width, height, exr.channel("R")?)?,
-            Picture::Radiance(image) => {
-                HeightMap::new(width, height, image.pixels().map(|pixel| pixel[0]).collect())?
-            }
-            Picture::Integer(image) => HeightMap::normalised(
+            Picture::Radiance(radiance) => HeightMap::new(
+                width,
+                height,
+                radiance.colors()?.iter().map(|pixel| pixel[0]).collect(),
+            )?,
+            Picture::Integer(_, image) => HeightMap::normalised(
                 width,
                 height,
                 image.into_luma16().iter().map(|&value| f32::from(value) / 65_535.0).collect(),
@@ -40,7 +42,7 @@ pub fn read_color_map(path: impl AsRef<Path>) -> Result<ColorMap, FileError> {
     naming(path.as_ref(), |path| {
         let picture = open(path)?;
         let (width, height) = picture.size();
-        Ok(ColorMap::from_floats(width, height, picture.into_colors()?)?)
+        Ok(ColorMap::from_floats(width, height, picture.into_colors()?.iter().copied())?)
     })
 }
 

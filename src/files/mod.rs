@@ -1,8 +1,13 @@
-//! Images and WGSL in; payloads, tiles and previews out. This is the only module that touches files.
+//! Images and WGSL in; payloads, engines' cube maps, tiles and previews out. This is the only module that touches files.
 
+mod batch;
+mod containers;
 mod decode;
+mod describe;
 mod error;
+mod export;
 mod globe;
+mod input;
 mod layout;
 mod maps;
 mod openexr;
@@ -18,11 +23,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use batch::{Batch, BatchError, Destination, Record, Times};
+pub use containers::{Container, CubeFile, Notes, TexelFormat};
+pub use describe::{Description, LevelSummary, describe};
 pub use error::{Cause, FileError};
+pub use export::{Baked, Encoded, Export, ExportError, Target};
 pub use globe::GlobePreview;
+pub use input::{Reading, Source};
 pub use layout::Layout;
 pub use maps::{read_color_map, read_height_map, read_wgsl};
-pub use output::{Output, check_distinct};
+pub use output::{Output, Staged, abandon_writes, check_distinct};
 pub use picture::{check_two_to_one, encode_png, from_srgb};
 pub use preview::environment_preview;
 pub use source::{read_faces, read_source, read_source_as};

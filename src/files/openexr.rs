@@ -1,95 +1,151 @@
 //! OpenEXR, through the `exr` crate.
 
 use std::fs::File;
-use std::io::{BufReader, Cursor, Seek};
+use std::io::{BufReader, Cursor};
 
-use exr::meta::attribute::EnvironmentMap;
+use exr::block::lines::LineRef;
+use exr::block::reader::{ChunksReader, Reader};
+use exr::meta::attribute::{EnvironmentMap, SampleType};
+use exr::meta::header::Header;
 use exr::prelude::traits::*;
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, MetaData};
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Vec2, f16};
+use half::slice::HalfFloatSliceExt;
+use rayon::prelude::*;
 
 use super::Cause;
 use super::primaries::to_rec_709;
+use crate::environment::Pixels;
 
-/// The first layer of a file. The picture is its display window, and is 0 where it has no data.
-pub(super) struct ExrPicture(Image<Layer<AnyChannels<FlatSamples>>>);
+/// The first flat part of a file, not yet decoded. The picture is its display window, and is 0 where it
+/// has no data.
+pub(super) struct ExrPicture {
+    reader: Reader<BufReader<File>>,
+    part: usize,
+    header: Header,
+}
 
 impl ExrPicture {
-    /// `check` sees the sizes in the header before any pixel is allocated.
-    pub fn read(
-        mut reader: BufReader<File>,
-        check: impl Fn(u32, u32) -> Result<(), Cause>,
-    ) -> Result<Self, Cause> {
-        for header in MetaData::read_from_buffered(&mut reader, false)?.headers {
-            let (shown, stored) = (header.shared_attributes.display_window.size, header.layer_size);
-            check(shown.x() as u32, shown.y() as u32)?;
-            // Overscan is a margin, never a multiple.
-            if stored.area() > 4 * shown.area() {
-                return Err(Cause::ExrWindows { stored: stored.into(), shown: shown.into() });
-            }
+    pub fn open(reader: BufReader<File>) -> Result<Self, Cause> {
+        let reader = exr::block::read(reader, false)?;
+        let part = reader.headers().iter().position(|header| !header.deep);
+        let part = part.ok_or(exr::error::Error::NotSupported("deep data".into()))?;
+        let header = reader.headers()[part].clone();
+        let (shown, stored) = (header.shared_attributes.display_window.size, header.layer_size);
+        // Overscan is a margin, never a multiple.
+        if stored.area() / 4 > shown.area() {
+            return Err(Cause::ExrWindows { stored: stored.into(), shown: shown.into() });
         }
-        reader.rewind()?;
-        let layer =
-            read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-        Ok(Self(layer.all_attributes().from_buffered(reader)?))
+        Ok(Self { reader, part, header })
     }
 
     pub fn size(&self) -> (u32, u32) {
-        let size = self.0.attributes.display_window.size;
+        let size = self.header.shared_attributes.display_window.size;
         (size.x() as u32, size.y() as u32)
     }
 
     /// Whether the `envmap` attribute says that it is a cube.
     pub fn is_cube(&self) -> bool {
-        self.0.layer_data.attributes.environment_map == Some(EnvironmentMap::Cube)
+        self.header.own_attributes.environment_map == Some(EnvironmentMap::Cube)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.header.own_attributes.layer_name.as_ref().is_some_and(|own| own.eq(name))
     }
 
     /// Its colours, in Rec. 709 whatever its chromaticities.
-    pub fn colors(&self) -> Result<Vec<[f32; 3]>, Cause> {
-        let mut colors = vec![[0.0; 3]; self.0.attributes.display_window.size.area()];
-        for (index, name) in ["R", "G", "B"].into_iter().enumerate() {
-            colors
-                .iter_mut()
-                .zip(self.channel(name)?)
-                .for_each(|(color, value)| color[index] = value);
-        }
-        let primaries = self.0.attributes.chromaticities.map(|c| {
+    pub fn colors(self) -> Result<Pixels, Cause> {
+        let shared = &self.header.shared_attributes;
+        let primaries = shared.chromaticities.map(|c| {
             [c.red, c.green, c.blue, c.white].map(|xy| glam::dvec2(xy.0.into(), xy.1.into()))
         });
+        let mut colors = Pixels::black(shared.display_window.size.area())?;
+        self.decode(["R", "G", "B"], &mut colors)?;
         if let Some(matrix) = primaries.and_then(to_rec_709) {
             // An infinity would turn into NaNs, and so into a black sun.
             let finite =
-                colors.iter_mut().filter(|color| color.iter().all(|value| value.is_finite()));
+                colors.par_iter_mut().filter(|color| color.iter().all(|value| value.is_finite()));
             finite.for_each(|color| *color = (matrix * glam::Vec3::from(*color)).to_array());
         }
         Ok(colors)
     }
 
-    /// The channel with this name, under any layer prefix. A grey picture gives its one channel for all.
-    pub fn channel(&self, name: &str) -> Result<Vec<f32>, Cause> {
-        let (layer, shown) = (&self.0.layer_data, self.0.attributes.display_window);
-        let channels = &layer.channel_data.list;
-        let named = |name: &str| {
-            channels
-                .iter()
-                .find(|channel| channel.name.to_string().rsplit('.').next() == Some(name))
-        };
-        let channel =
-            named(name).or(named("Y")).or(channels.first().filter(|_| channels.len() == 1));
-        let channel = channel.ok_or_else(|| {
-            Cause::ExrChannels(channels.iter().map(|channel| channel.name.to_string()).collect())
-        })?;
-
-        let offset = shown.position - layer.attributes.layer_position;
-        let stored = |at: usize, offset: i32, len: usize| {
-            at.checked_add_signed(offset as isize).filter(|&at| at < len)
-        };
-        let value = |index: usize| {
-            let x = stored(index % shown.size.x(), offset.x(), layer.size.x())?;
-            let y = stored(index / shown.size.x(), offset.y(), layer.size.y())?;
-            Some(channel.sample_data.value_by_flat_index(y * layer.size.x() + x).to_f32())
-        };
-        Ok((0..shown.size.area()).map(|index| value(index).unwrap_or(0.0)).collect())
+    pub fn channel(self, name: &str) -> Result<Vec<f32>, Cause> {
+        let mut values = vec![0.0; self.header.shared_attributes.display_window.size.area()];
+        self.decode([name], values.as_chunks_mut().0)?;
+        Ok(values)
     }
+
+    /// The channel with this name, or else under a layer prefix. A grey picture gives its one channel for all.
+    fn find(&self, name: &str) -> Result<usize, Cause> {
+        let names: Vec<_> =
+            self.header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+        let named = |name: &str| {
+            let prefixed = names.iter().position(|own| own.rsplit('.').next() == Some(name));
+            names.iter().position(|own| own == name).or(prefixed)
+        };
+        let found = named(name).or(named("Y")).or((names.len() == 1).then_some(0));
+        found.ok_or(Cause::ExrChannels(names))
+    }
+
+    /// Each line goes straight to its place, so that no second copy of the picture is held.
+    fn decode<const N: usize>(
+        self,
+        names: [&str; N],
+        pixels: &mut [[f32; N]],
+    ) -> Result<(), Cause> {
+        let wanted =
+            names.map(|name| self.find(name)).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let Self { reader, part, header } = self;
+        let shown = header.shared_attributes.display_window;
+        let corner = header.own_attributes.layer_position;
+        let offset = [corner.x(), corner.y()].map(i64::from);
+        let offset =
+            [offset[0] - i64::from(shown.position.x()), offset[1] - i64::from(shown.position.y())];
+        let mut rows: Vec<_> = pixels.chunks_mut(shown.size.x()).collect();
+        let mut values = Vec::new();
+        let chunks = reader
+            .filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0))?;
+        chunks.decompress_parallel(false, |_, block| {
+            let lines = block.lines(&header.channels).filter(|_| block.index.layer == part);
+            for line in lines.filter(|line| wanted.contains(&line.location.channel)) {
+                let (channel, Vec2(x, y)) = (line.location.channel, line.location.position);
+                let (x, y) = (x as i64 + offset[0], y as i64 + offset[1]);
+                let row = usize::try_from(y).ok().and_then(|y| rows.get_mut(y));
+                let Some(row) = row.and_then(|row| row.get_mut(x.max(0) as usize..)) else {
+                    continue;
+                };
+                read_line(line, header.channels.list[channel].sample_type, &mut values)?;
+                let shown = values.get((-x).max(0) as usize..).unwrap_or_default();
+                for slot in (0..N).filter(|&slot| wanted[slot] == channel) {
+                    row.iter_mut().zip(shown).for_each(|(pixel, &value)| pixel[slot] = value);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+fn read_line(
+    line: LineRef<'_>,
+    sample: SampleType,
+    values: &mut Vec<f32>,
+) -> exr::error::UnitResult {
+    values.resize(line.location.sample_count, 0.0);
+    match sample {
+        SampleType::F32 => line.read_samples_into_slice(values)?,
+        SampleType::F16 => {
+            let mut halves = vec![f16::ZERO; values.len()];
+            line.read_samples_into_slice(&mut halves)?;
+            halves.convert_to_f32_slice(values);
+        }
+        SampleType::U32 => {
+            for (value, sample) in values.iter_mut().zip(line.read_samples::<u32>()) {
+                *value = sample? as f32;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A file with one 32-bit channel, `Y`.

@@ -1,11 +1,18 @@
 //! Writing files so that a failure loses nothing.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 use std::{fs, io};
+
+use tempfile::TempPath;
 
 use super::error::naming;
 use super::{Cause, FileError};
+use crate::RunError;
+use crate::sync::lock;
 
 /// A file to be written in one atomic step: a reader, or a failure, sees the old one or the new one.
 #[derive(Debug, Clone)]
@@ -20,7 +27,7 @@ impl Output {
     /// Checks that `path` can be written, so that a mistake shows before a long bake. It leaves no file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let output = Self::unprobed(path.as_ref())?;
-        naming(&output.path, |_| Ok(output.temporary()?))?;
+        naming(&output.path, |_| Ok(output.temporary().map(drop)?))?;
         Ok(output)
     }
 
@@ -38,33 +45,96 @@ impl Output {
         })
     }
 
-    /// Replaces the file with `bytes`.
-    pub fn write(&self, bytes: &[u8]) -> Result<(), FileError> {
-        self.write_with(|file| Ok(file.write_all(bytes)?))
+    /// As the caller named it.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    pub(super) fn write_with(
+    /// Replaces the file with `bytes`.
+    pub fn write(&self, bytes: &[u8]) -> Result<(), FileError> {
+        self.stage(bytes)?.commit()
+    }
+
+    /// Writes `bytes` beside the file, to take its place on [`Staged::commit`].
+    pub fn stage(&self, bytes: &[u8]) -> Result<Staged<'_>, FileError> {
+        self.stage_with(|file| Ok(file.write_all(bytes)?))
+    }
+
+    pub(super) fn stage_with(
         &self,
         fill: impl FnOnce(&mut fs::File) -> Result<(), Cause>,
-    ) -> Result<(), FileError> {
+    ) -> Result<Staged<'_>, FileError> {
         naming(&self.path, |_| {
-            let mut file = self.temporary()?;
+            let (mut file, staged) = self.temporary()?;
             if let Ok(existing) = fs::metadata(&self.target) {
-                file.as_file().set_permissions(existing.permissions())?;
+                file.set_permissions(existing.permissions())?;
             }
-            fill(file.as_file_mut())?;
-            file.persist(&self.target).map_err(|refused| refused.error)?;
-            Ok(())
+            fill(&mut file)?;
+            Ok(staged)
         })
     }
 
-    fn temporary(&self) -> io::Result<tempfile::NamedTempFile> {
+    fn temporary(&self) -> io::Result<(fs::File, Staged<'_>)> {
+        let mut unfinished = lock(&UNFINISHED);
         // Opened by us, it gets the permissions of any new file rather than a private one's.
         let folder = self.target.parent().unwrap_or(&self.target);
-        tempfile::Builder::new()
+        let made = tempfile::Builder::new()
             .prefix(".ovenbird-")
-            .make_in(folder, |path| fs::File::create_new(path))
+            .make_in(folder, |path| fs::File::create_new(path));
+        let (file, path) = made?.into_parts();
+        let temporary = path.to_path_buf();
+        unfinished.insert(temporary.clone(), path);
+        Ok((file, Staged { output: self, temporary }))
     }
+}
+
+/// This process's temporary files. Dropping an entry removes its file.
+static UNFINISHED: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new());
+
+/// A whole file that does not have its name yet. Dropping it removes it.
+#[derive(Debug)]
+#[must_use = "the file is discarded unless it is committed"]
+pub struct Staged<'a> {
+    output: &'a Output,
+    temporary: PathBuf,
+}
+
+impl Staged<'_> {
+    /// Replaces its output.
+    pub fn commit(self) -> Result<(), FileError> {
+        Self::commit_all(vec![self])
+    }
+
+    /// Replaces each output. [`abandon_writes`] comes before the first or after the last.
+    pub fn commit_all(files: Vec<Self>) -> Result<(), FileError> {
+        let mut unfinished = lock(&UNFINISHED);
+        // Two processes that write one set of files take turns, where the folder can be locked.
+        let folder =
+            files.first().filter(|_| files.len() > 1).and_then(|first| first.temporary.parent());
+        let _turn = folder
+            .and_then(|folder| fs::File::open(folder).ok())
+            .filter(|folder| folder.lock().is_ok());
+        files.iter().try_for_each(|Staged { output, temporary }| {
+            naming(&output.path, |_| {
+                let path = unfinished.remove(temporary).ok_or(RunError::Cancelled)?;
+                Ok(path.persist(&output.target).map_err(|refused| refused.error)?)
+            })
+        })
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        lock(&UNFINISHED).remove(&self.temporary);
+    }
+}
+
+/// Removes every half-written file, and lets none be started or committed until `exit` returns. It is
+/// for a process that has been interrupted.
+pub fn abandon_writes(exit: impl FnOnce()) {
+    let mut unfinished = lock(&UNFINISHED);
+    unfinished.clear();
+    exit();
 }
 
 fn resolve(path: &Path) -> Result<PathBuf, Cause> {
@@ -81,18 +151,42 @@ fn resolve(path: &Path) -> Result<PathBuf, Cause> {
 
 /// Refuses outputs of which one is an input or another output, under any name or link.
 pub fn check_distinct(inputs: &[&Path], outputs: &[&Output]) -> Result<(), FileError> {
-    for (index, output) in outputs.iter().enumerate() {
-        let input = inputs
-            .iter()
-            .copied()
-            .find(|input| same_file::is_same_file(input, &output.target).unwrap_or(false));
-        let earlier = outputs[..index].iter().find(|earlier| earlier.target == output.target);
-        if let Some(other) = input.or(earlier.map(|earlier| earlier.path.as_path())) {
-            return Err(FileError {
-                path: output.path.clone(),
-                cause: Cause::InUse(other.to_owned()),
-            });
+    let mut used = UsedFiles::reading(inputs);
+    outputs.iter().try_for_each(|output| used.claim(output))
+}
+
+/// The files that a job reads or will write.
+pub(super) struct UsedFiles<'a> {
+    /// By length and time, so that an output is compared with few of them.
+    inputs: HashMap<Stamp, Vec<&'a Path>>,
+    outputs: HashMap<PathBuf, PathBuf>,
+}
+
+type Stamp = (u64, Option<SystemTime>);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+impl<'a> UsedFiles<'a> {
+    pub fn reading(paths: &[&'a Path]) -> Self {
+        let mut inputs: HashMap<_, Vec<_>> = HashMap::new();
+        for (stamp, &path) in paths.iter().filter_map(|path| Some((stamp(path)?, path))) {
+            inputs.entry(stamp).or_default().push(path);
+        }
+        Self { inputs, outputs: HashMap::new() }
+    }
+
+    pub fn claim(&mut self, Output { path, target }: &Output) -> Result<(), FileError> {
+        let alike = stamp(target).and_then(|stamp| self.inputs.get(&stamp)).into_iter().flatten();
+        let input =
+            alike.copied().find(|input| same_file::is_same_file(input, target).unwrap_or(false));
+        match input
+            .map(Path::to_owned)
+            .or_else(|| self.outputs.insert(target.clone(), path.clone()))
+        {
+            Some(other) => Err(FileError { path: path.clone(), cause: Cause::InUse(other) }),
+            None => Ok(()),
         }
     }
-    Ok(())
 }

@@ -2,13 +2,13 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec2, Vec3, vec2};
+use glam::{Mat3, Vec2, Vec3, vec2};
 use image::RgbImage;
 use rayon::prelude::*;
 
 use super::picture::to_srgb;
 use crate::environment::shading::{diffuse_ambient, specular_ambient};
-use crate::environment::{CubeView, EnvMapView, panorama_direction};
+use crate::environment::{Convention, CubeView, EnvMapView, RoughnessCurve, panorama_direction};
 
 const WIDTH: u32 = 1200;
 const SKY_HEIGHT: u32 = WIDTH / 2;
@@ -20,6 +20,12 @@ const BACKGROUND: Vec3 = Vec3::splat(0.012);
 /// Draws a bake from its payload alone, tone-mapped. From the top: mip 0 as a panorama; each rough
 /// mip, then the irradiance over π; metal spheres, then matte ones, from roughness 0 to 1.
 pub fn environment_preview(baked: &EnvMapView<'_>) -> RgbImage {
+    preview_under(baked, &Convention::ENVM)
+}
+
+pub(super) fn preview_under(baked: &EnvMapView<'_>, convention: &Convention) -> RgbImage {
+    let to_cube = Mat3::from_diagonal(convention.lookup) * convention.source_to_world(0.0);
+    let panorama_direction = |across, down| to_cube * panorama_direction(across, down);
     let rough = baked.mips()[1..].iter().map(|&mip| (mip, 1.0));
     let levels: Vec<_> = rough.chain([(baked.irradiance(), 1.0 / PI)]).collect();
     let level_cell = vec2(1.0, 0.5) * (WIDTH / LEVELS_ACROSS) as f32;
@@ -50,7 +56,8 @@ pub fn environment_preview(baked: &EnvMapView<'_>) -> RgbImage {
         let (cell, radius) = ((at / sphere_cell).floor(), sphere_cell.x / 2.0 - 3.0 * GAP);
         let on_disc = (at % sphere_cell - sphere_cell / 2.0) / radius;
         let cover = ((1.0 - on_disc.length()) * radius).clamp(0.0, 1.0);
-        let lit = sphere(baked, on_disc, cell.x / (SPHERES_ACROSS - 1) as f32, 1.0 - cell.y);
+        let roughness = cell.x / (SPHERES_ACROSS - 1) as f32;
+        let lit = sphere(baked, to_cube, convention.curve, on_disc, roughness, 1.0 - cell.y);
         BACKGROUND.lerp(shown(lit), cover)
     };
 
@@ -71,13 +78,21 @@ fn exposure(irradiance: CubeView<'_>) -> f32 {
 }
 
 /// A sphere seen from the direction at three quarters of the panorama's width, +Z.
-fn sphere(baked: &EnvMapView<'_>, on_disc: Vec2, roughness: f32, metallic: f32) -> Vec3 {
+fn sphere(
+    baked: &EnvMapView<'_>,
+    to_cube: Mat3,
+    curve: RoughnessCurve,
+    on_disc: Vec2,
+    roughness: f32,
+    metallic: f32,
+) -> Vec3 {
     let n_dot_v = (1.0 - on_disc.length_squared()).max(0.0).sqrt();
     let normal = Vec3::new(on_disc.x, -on_disc.y, n_dot_v);
     let albedo = Vec3::splat(0.7 + 0.25 * metallic);
     let f0 = Vec3::splat(0.04).lerp(albedo, metallic);
     let fresnel = f0 + (f0.max(Vec3::splat(1.0 - roughness)) - f0) * (1.0 - n_dot_v).powi(5);
-    let prefiltered = baked.prefiltered(2.0 * n_dot_v * normal - Vec3::Z, roughness);
-    diffuse_ambient(baked.irradiance().sample(normal), albedo, metallic, fresnel)
+    let prefiltered =
+        baked.prefiltered(to_cube * (2.0 * n_dot_v * normal - Vec3::Z), curve.along(roughness));
+    diffuse_ambient(baked.irradiance().sample(to_cube * normal), albedo, metallic, fresnel)
         + specular_ambient(prefiltered, f0, roughness, n_dot_v)
 }

@@ -1,43 +1,43 @@
 //! Radiance `.hdr`, through the `image` crate.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
 use glam::Vec3;
+use image::ImageDecoder;
 use image::codecs::hdr::{HdrDecoder, HdrMetadata};
-use image::{ImageDecoder, Rgb32FImage};
+use rayon::prelude::*;
 
 use super::Cause;
-use crate::RunError;
+use crate::environment::Pixels;
 
-/// The header's `EXPOSURE` and `COLORCORR` are divided out, so the pixels are radiance.
-pub(super) fn decode(
-    mut reader: impl BufRead,
-    check: impl Fn(u32, u32) -> Result<(), Cause>,
-) -> Result<Rgb32FImage, Cause> {
-    if reader
-        .fill_buf()?
-        .split(|&byte| byte == b'\n')
-        .next()
-        .is_some_and(|line| line.ends_with(b"\r"))
-    {
-        return Err(Cause::SavedAsText);
-    }
-    let decoder = HdrDecoder::new_nonstrict(reader)?;
-    let header = decoder.metadata();
-    check(header.width, header.height)?;
+/// A file whose header has been read.
+pub(super) struct RadiancePicture(HdrDecoder<BufReader<File>>);
 
-    // Zeroed memory is not touched until it is decoded into, so a false header costs nothing.
-    let bytes = decoder.total_bytes() as usize;
-    let mut values: Vec<f32> = bytemuck::allocation::try_zeroed_vec(bytes / size_of::<f32>())
-        .map_err(|()| RunError::OutOfMemory { bytes })?;
-    decoder.read_image(bytemuck::cast_slice_mut(&mut values))?;
-    let applied = applied_gain(&header);
-    if applied != Vec3::ONE {
-        bytemuck::cast_slice_mut::<_, Vec3>(&mut values)
-            .iter_mut()
-            .for_each(|pixel| *pixel /= applied);
+impl RadiancePicture {
+    pub fn open(mut reader: BufReader<File>) -> Result<Self, Cause> {
+        let first_line = reader.fill_buf()?.split(|&byte| byte == b'\n').next();
+        if first_line.is_some_and(|line| line.ends_with(b"\r")) {
+            return Err(Cause::SavedAsText);
+        }
+        Ok(Self(HdrDecoder::new_nonstrict(reader)?))
     }
-    Rgb32FImage::from_raw(header.width, header.height, values).ok_or(Cause::Truncated)
+
+    pub fn size(&self) -> (u32, u32) {
+        self.0.dimensions()
+    }
+
+    /// The header's `EXPOSURE` and `COLORCORR` are divided out, so the pixels are radiance.
+    pub fn colors(self) -> Result<Pixels, Cause> {
+        let header = self.0.metadata();
+        let mut pixels = Pixels::black(header.width as usize * header.height as usize)?;
+        self.0.read_image(bytemuck::cast_slice_mut(&mut pixels))?;
+        let applied = applied_gain(&header);
+        if applied != Vec3::ONE {
+            pixels.par_iter_mut().for_each(|pixel| *pixel = (Vec3::from(*pixel) / applied).into());
+        }
+        Ok(pixels)
+    }
 }
 
 /// What the header says that the pixels were multiplied by. Some writers put 0 to mean nothing.

@@ -24,10 +24,7 @@ fn read(path: &Path, chosen: Option<Layout>) -> Result<HdrImage, FileError> {
         let picture =
             Picture::open(path, |width, height| layout(width, height)?.check(width, height))?;
         let (width, height) = picture.size();
-        let layout = match &picture {
-            Picture::Exr(exr) if chosen.is_none() && exr.is_cube() => Layout::OpenexrCube,
-            _ => layout(width, height)?,
-        };
+        let layout = chosen.map_or_else(|| picture.layout(), Ok)?;
         layout.unfold(width, height, picture.into_colors()?)
     })
 }
@@ -42,7 +39,7 @@ pub fn read_faces(paths: &[impl AsRef<Path>; 6]) -> Result<HdrImage, FileError> 
                 edge => Err(Cause::NotFace { width, height, edge }),
             })?;
             size = Some(picture.size().0);
-            pixels.append(&mut picture.into_colors()?);
+            pixels.extend_from_slice(&picture.into_colors()?);
             Ok(())
         })?;
     }

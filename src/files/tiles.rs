@@ -107,14 +107,14 @@ impl TileFolder {
                 png(surface.colors(), &|linear| srgb[usize::from(linear)]),
             ];
             file_names(id).into_iter().zip(encoded).try_for_each(|(name, bytes)| {
-                self.output(&name)?.write_with(|file| Ok(file.write_all(&bytes?)?))
+                self.output(&name)?.stage_with(|file| Ok(file.write_all(&bytes?)?))?.commit()
             })
         })
     }
 
     /// Writes `manifest.json`: `settings`, and each chunk's id, corners and files.
     pub fn write_manifest(&self, settings: &Value) -> Result<(), FileError> {
-        self.output(MANIFEST)?.write_with(|file| {
+        self.output(MANIFEST)?.stage_with(|file| {
             // Chunk by chunk, so that memory does not grow with their number.
             let mut file = BufWriter::new(file);
             write!(file, "{{\"settings\":{settings},\"chunks\":[")?;
@@ -129,7 +129,7 @@ impl TileFolder {
             }
             writeln!(file, "\n]}}")?;
             Ok(file.flush()?)
-        })
+        })?.commit()
     }
 
     fn output(&self, name: &str) -> Result<Output, FileError> {

@@ -194,5 +194,4 @@ fn six_faces_are_turned_exposed_and_verified() {
     folder.fails("env 0.png -o out.envm", &["0.png", "16 x 16"]);
     folder.fails("env 0.png -o out.envm --layout horizontal-cross", &["4 x 3"]);
     folder.fails("env stars -o out.envm --exposure 99", &["-32 to 32"]);
-    folder.fails("env stars -o out.KTX2", &["ENVM"]);
 }

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod lighting;
+mod outputs;
 mod terrain;
 
 use std::path::PathBuf;

@@ -5,6 +5,8 @@ mod closed_forms;
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(feature = "files")]
+mod exports;
+#[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
 mod layouts;
@@ -13,6 +15,7 @@ mod payload;
 mod schedulers;
 mod shading;
 mod sources;
+mod sun;
 
 use ovenbird::environment::{CubeView, Method, Settings};
 use ovenbird::glam::{Vec3, Vec4};

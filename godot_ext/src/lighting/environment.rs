@@ -3,7 +3,7 @@ use std::f32::consts::FRAC_1_PI;
 use godot::classes::image::Format;
 use godot::classes::{Cubemap, Image, Material, RenderingServer};
 use godot::prelude::*;
-use ovenbird::environment::{CubeView, Payload, Texel};
+use ovenbird::environment::{Cube, CubeView, Payload, Texel};
 use ovenbird::{RowScheduler, Serial};
 use parking_lot::Mutex;
 
@@ -121,34 +121,20 @@ fn color(value: Option<ovenbird::glam::Vec3>) -> Color {
     value.map_or(Color::BLACK, |value| Color::from_rgb(value.x, value.y, value.z))
 }
 
-/// Godot needs the chain to run to 1 x 1, so the mips after the last repeat its texels.
+/// Godot needs the chain to run to 1 x 1, so it is padded.
 fn cubemap(mips: &[CubeView<'_>], gain: f32, scheduler: &dyn RowScheduler) -> Gd<Cubemap> {
-    let (size, last) = (mips[0].size() as usize, mips[mips.len() - 1]);
+    let (size, padding) = (mips[0].size() as usize, mips[mips.len() - 1].padding());
     let face_image = |face: usize| {
         let mut bytes = PackedByteArray::new();
         bytes.resize((4 * size * size - 1) / 3 * size_of::<Texel>());
         let mut rest = bytes.as_mut_slice();
-        for (mip, edge) in (0..=size.ilog2() as usize).map(|mip| (mip, size >> mip)) {
-            let (level, after) = rest.split_at_mut(edge * edge * size_of::<Texel>());
+        for cube in mips.iter().copied().chain(padding.iter().map(Cube::view)) {
+            let (level, after) = rest.split_at_mut(cube.bytes().len() / 6);
             rest = after;
-            match mips.get(mip) {
-                Some(cube) if gain == 1.0 => {
-                    level.copy_from_slice(&cube.bytes()[face * level.len()..][..level.len()])
-                }
-                _ => {
-                    let (full, step) = (last.size() as usize, last.size() as usize / edge);
-                    for (index, target) in level.chunks_exact_mut(size_of::<Texel>()).enumerate() {
-                        let [r, g, b, a] = last.texel(
-                            (face * full + index / edge * step) * full + index % edge * step,
-                        );
-                        target.copy_from_slice(bytemuck::bytes_of(&[
-                            r * gain,
-                            g * gain,
-                            b * gain,
-                            a,
-                        ]));
-                    }
-                }
+            level.copy_from_slice(&cube.bytes()[face * level.len()..][..level.len()]);
+            for texel in level.chunks_exact_mut(size_of::<Texel>()).filter(|_| gain != 1.0) {
+                let [r, g, b, a]: Texel = bytemuck::pod_read_unaligned(texel);
+                texel.copy_from_slice(bytemuck::bytes_of(&[r * gain, g * gain, b * gain, a]));
             }
         }
         Image::create_from_data(size as i32, size as i32, true, Format::RGBAF, &bytes)

@@ -1,4 +1,4 @@
-use ovenbird::gpu::Adapter;
+use ovenbird::gpu::{Adapter, GpuError};
 use ovenbird::{Backend, BackendChoice, Gpu, RunError};
 
 use crate::{Outcome, terminal};
@@ -14,16 +14,27 @@ pub struct BackendArgs {
 }
 
 impl BackendArgs {
+    pub fn check(&self) -> Outcome {
+        if self.adapter.is_some() && self.backend == BackendChoice::Cpu {
+            return Err("--adapter picks a GPU, so it cannot go with --backend cpu".into());
+        }
+        Ok(())
+    }
+
+    pub fn open(&self) -> Result<Backend, GpuError> {
+        match &self.adapter {
+            None => Backend::open(self.backend),
+            Some(wanted) => Ok(Backend::Gpu(Gpu::open(&Adapter::find(wanted)?)?)),
+        }
+    }
+
     /// Where the work has no CPU form, `auto` takes a software adapter too.
-    pub fn open(&self, needs_gpu: bool) -> Outcome<Backend> {
+    pub fn open_for(&self, needs_gpu: bool) -> Outcome<Backend> {
+        self.check()?;
         match (&self.adapter, self.backend) {
             (None, BackendChoice::Cpu) if needs_gpu => Err(RunError::NeedsGpu.into()),
             (None, _) if needs_gpu => Ok(Backend::Gpu(Gpu::new().map_err(RunError::for_wgsl)?)),
-            (None, choice) => Ok(Backend::open(choice)?),
-            (Some(_), BackendChoice::Cpu) => {
-                Err("--adapter picks a GPU, so it cannot go with --backend cpu".into())
-            }
-            (Some(wanted), _) => Ok(Backend::Gpu(Gpu::open(&Adapter::find(wanted)?)?)),
+            _ => Ok(self.open()?),
         }
     }
 }

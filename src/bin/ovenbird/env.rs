@@ -1,28 +1,58 @@
 use std::path::PathBuf;
-use std::time::Instant;
 
-use ovenbird::environment::{Method, Settings, bake_payload_watched};
-use ovenbird::files::{Output, check_distinct, encode_png, environment_preview};
+use ovenbird::environment::{Method, Settings};
+use ovenbird::files::{Batch, Destination, Export, Source, Target, TexelFormat};
 
 use crate::adapters::BackendArgs;
+use crate::report::Report;
 use crate::source::SourceArgs;
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    #[command(flatten)]
-    source: SourceArgs,
-    /// The ENVM file to write
-    #[arg(short, long, value_name = "OUT.envm")]
+    /// Radiance, OpenEXR, PNG or JPEG environments, folders of them, or the built-in `sky` or `stars`
+    #[arg(value_name = "SOURCE", required = true)]
+    sources: Vec<PathBuf>,
+    /// A .envm, .ktx2, .dds or .exr file; with --target or several sources, a folder
+    #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// Write what this engine loads [default: by the extension of OUT]
+    #[arg(long, value_enum, ignore_case = true)]
+    target: Option<Target>,
+    /// How texels are stored [default: the target's own]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<TexelFormat>,
+    /// Compress KTX2, at a level up to 22; 0 turns it off for Bevy
+    #[arg(long, value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    zstd: Option<u8>,
+    /// Also write nine spherical-harmonic coefficients, as NAME_sh.json
+    #[arg(long)]
+    sh: bool,
+    /// Also write a picture of the sky, the mips and lit spheres
+    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
+    preview: Option<PathBuf>,
+    /// Print a line of JSON for each source, with the time of each stage
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    backend: BackendArgs,
+    #[command(flatten)]
+    reading: SourceArgs,
+    #[command(flatten)]
+    bake: BakeArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Bake")]
+struct BakeArgs {
     /// The edge of mip 0: a power of two from 16 to 2048
     #[arg(long, default_value_t = Settings::default().size)]
     size: u32,
     /// The edge of the irradiance cube: a power of two from 8 to 128
     #[arg(long, default_value_t = Settings::default().irradiance_size)]
     irradiance_size: u32,
-    /// The length of the mip chain [default: down to 4 x 4]
+    /// The length of the mip chain [default: down to 4 x 4, or the target's own]
     #[arg(long)]
     mips: Option<u32>,
     /// How to convolve
@@ -37,16 +67,11 @@ pub struct Args {
     /// Clamp mip 0 too: for a reflection probe, not a backdrop
     #[arg(long)]
     clamp_mip0: bool,
-    #[command(flatten)]
-    backend: BackendArgs,
-    /// Also write a picture of the sky, the mips and lit spheres
-    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
-    preview: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let started = Instant::now();
-    let Args { size, irradiance_size, mips, method, samples, clamp, clamp_mip0, .. } = args;
+    let BakeArgs { size, irradiance_size, mips, method, samples, clamp, clamp_mip0 } = args.bake;
+    let rotation_degrees = args.reading.rotate;
     let settings = Settings {
         size,
         irradiance_size,
@@ -55,42 +80,64 @@ pub fn run(args: Args) -> Outcome {
         samples,
         clamp,
         clamp_mip0,
-        rotation_degrees: args.source.rotate,
+        rotation_degrees,
     };
-    settings.check()?;
-    let extension = args.output.extension().unwrap_or_default();
-    if ["ktx", "ktx2", "dds", "exr", "hdr", "png"]
-        .iter()
-        .any(|other| extension.eq_ignore_ascii_case(other))
-    {
-        return Err(format!(
-            "{}: the output is an ENVM payload, so give it the extension .envm",
-            args.output.display()
+    let (target, destination) = args.destination()?;
+    let batch = Batch {
+        reading: args.reading.reading(),
+        export: Export { target, settings, format: args.format, zstd: args.zstd },
+        harmonics: args.sh,
+        preview: args.preview.clone(),
+    };
+    args.backend.check()?;
+    let mut report = Report::new(&batch, args.json);
+    let sources = args.sources(&mut report)?;
+    terminal::with_progress("Baking", |watcher| {
+        batch.run(
+            &sources,
+            &destination,
+            || args.backend.open(),
+            watcher,
+            |source, backend, outcome| match outcome {
+                Ok(record) => report.baked(source, backend, &record),
+                Err(error) => report.failed(source.path(), &error),
+            },
         )
-        .into());
-    }
-    let output = Output::new(&args.output)?;
-    let preview = args.preview.as_ref().map(Output::new).transpose()?;
-    check_distinct(
-        &args.source.files(),
-        &[&output].into_iter().chain(&preview).collect::<Vec<_>>(),
-    )?;
-
-    // Loading a driver takes about as long as decoding.
-    let (backend, image) = rayon::join(|| args.backend.open(false), || args.source.load());
-    let (image, backend) = (image?, backend?);
-    let payload = terminal::with_progress("Baking", |watcher| {
-        bake_payload_watched(&image, &settings, backend.scheduler(), watcher)
     })?;
-    // The payload goes last, so that a command which fails has not replaced it.
-    if let Some(preview) = preview {
-        preview.write(&encode_png(&environment_preview(&payload.view()))?)?;
+    report.finish()
+}
+
+impl Args {
+    fn sources(&self, report: &mut Report<'_>) -> Outcome<Vec<Source>> {
+        match &self.sources[..] {
+            _ if self.reading.faces.is_empty() => {
+                let listed = self.sources.iter().filter_map(|path| {
+                    Source::all_at(path).inspect_err(|error| report.failed(path, error)).ok()
+                });
+                Ok(listed.flatten().collect())
+            }
+            [first] => Ok(vec![self.reading.source(first)]),
+            several => Err(format!("--faces goes with one source, not {}", several.len()).into()),
+        }
     }
-    output.write(&payload)?;
-    terminal::print(format_args!(
-        "Baked {} (size {size}, {} mips, irradiance {irradiance_size}) in {:.2} s on {backend}",
-        args.output.display(),
-        settings.mip_count(),
-        started.elapsed().as_secs_f32(),
-    ))
+
+    fn destination(&self) -> Outcome<(Target, Destination)> {
+        let (path, shown) = (self.output.clone(), self.output.display());
+        let is_batch = self.sources.len() > 1 || self.reading.source(&self.sources[0]).is_folder();
+        let extension = path.extension().unwrap_or_default();
+        let is_unwritten = ["ktx", "hdr", "png", "jpg", "jpeg", "json"]
+            .iter()
+            .any(|other| extension.eq_ignore_ascii_case(other));
+        match (self.target, Target::of_extension(&path).filter(|_| !path.is_dir())) {
+            (Some(target), Some(named)) if target != named => {
+                Err(format!("{shown}: --target {target} names its own files, so give -o a folder").into())
+            }
+            (_, Some(named)) => Ok((named, Destination::File(path))),
+            _ if is_unwritten && !path.is_dir() => Err(format!(
+                "{shown}: an output file is .envm, .ktx2, .dds or .exr; for an engine's own files, give --target and a folder"
+            ).into()),
+            (None, None) if !is_batch => Ok((Target::Envm, Destination::File(path))),
+            (target, None) => Ok((target.unwrap_or_default(), Destination::Folder(path))),
+        }
+    }
 }

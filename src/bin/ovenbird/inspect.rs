@@ -1,87 +1,74 @@
 use std::path::PathBuf;
 
-use ovenbird::environment::{CubeView, prefilter_roughness};
-use ovenbird::files::read_payload;
-use serde_json::json;
+use clap::ValueEnum;
+use ovenbird::files::{Description, LevelSummary, describe};
+use serde_json::{Map, Value, json};
 
 use crate::Outcome;
 use crate::terminal::print;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An ENVM file
+    /// A source, or any file that `env` or `terrain` writes
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-struct Level {
-    name: String,
-    size: u32,
-    /// The irradiance has none.
-    roughness: Option<f32>,
-    min: f32,
-    mean: f32,
-    max: f32,
-}
-
-impl Level {
-    fn of(name: String, cube: CubeView<'_>, roughness: Option<f32>) -> Self {
-        let values = cube.texels().flat_map(|[r, g, b, _]| [r, g, b]);
-        let (min, sum, max) = values.fold((f32::MAX, 0.0, 0f32), |(min, sum, max), value| {
-            (min.min(value), sum + f64::from(value), max.max(value))
-        });
-        Self {
-            name,
-            size: cube.size(),
-            roughness,
-            min,
-            mean: (sum / (3 * cube.texels().len()) as f64) as f32,
-            max,
-        }
-    }
-}
-
 pub fn run(args: Args) -> Outcome {
-    let payload = read_payload(&args.file)?;
-    let baked = payload.view();
-    let mips = baked.mips().len() as u32;
-    let roughnesses =
-        [None].into_iter().chain((0..mips).map(|mip| Some(prefilter_roughness(mip, mips))));
-    let levels = baked
-        .named_cubes()
-        .zip(roughnesses)
-        .map(|((name, cube), roughness)| Level::of(name, cube, roughness));
-
+    let description = describe(&args.file)?;
+    let layout = description.layout.and_then(|layout| layout.to_possible_value());
+    let layout = layout.as_ref().map(|layout| layout.get_name());
+    let Description { container, format, bytes, levels, notes, .. } = &description;
+    let mips: Vec<_> = levels.iter().filter(|level| level.name.starts_with("mip")).collect();
     if args.json {
-        let levels = levels.map(|Level { name, size, roughness, min, mean, max }| {
-            json!({"name": name, "size": size, "roughness": roughness, "min": min, "mean": mean, "max": max})
-        });
+        let irradiance = levels.iter().find(|level| level.name == "irradiance");
         return print(json!({
-            "container": "ENVM",
-            "format": "RGBA32F",
-            "bytes": payload.len(),
-            "irradiance_face": baked.irradiance().size(),
-            "prefilter_face": baked.mips()[0].size(),
-            "prefilter_mips": mips,
-            "levels": levels.collect::<Vec<_>>(),
+            "container": container,
+            "format": format,
+            "layout": layout,
+            "bytes": bytes,
+            "irradiance_face": irradiance.map(|level| level.size.0),
+            "prefilter_face": mips.first().map(|level| level.size.0),
+            "prefilter_mips": mips.len(),
+            "levels": levels.iter().map(level_json).collect::<Vec<_>>(),
+            "notes": notes.iter().map(|(key, text)| (key.clone(), json!(text))).collect::<Map<_, _>>(),
         }));
     }
-    print(format_args!(
-        "{}: ENVM, RGBA32F, {} bytes, {mips} mips",
-        args.file.display(),
-        payload.len()
-    ))?;
-    print(format_args!(
-        "{:<11}{:>5}{:>11}{:>13}{:>13}{:>13}",
-        "level", "size", "roughness", "min", "mean", "max"
-    ))?;
-    for Level { name, size, roughness, min, mean, max } in levels {
-        let roughness = roughness.map_or("-".into(), |roughness| format!("{roughness:.3}"));
+
+    let mut facts = vec![container.clone()];
+    facts.extend(format.clone().into_iter().chain(layout.map(str::to_owned)));
+    facts.push(format!("{bytes} bytes"));
+    facts.extend((mips.len() > 1).then(|| format!("{} mips", mips.len())));
+    print(format_args!("{}: {}", args.file.display(), facts.join(", ")))?;
+    for (key, text) in notes {
+        print(format!("{key}: {text}").replace(char::is_control, " "))?;
+    }
+    if !levels.is_empty() {
         print(format_args!(
-            "{name:<11}{size:>5}{roughness:>11}{min:>13.5}{mean:>13.5}{max:>13.5}"
+            "{:<11}{:>14}{:>11}{:>13}{:>13}{:>13}",
+            "level", "size", "roughness", "min", "mean", "max"
+        ))?;
+    }
+    for LevelSummary { name, size: (width, height), roughness, min, mean, max, not_finite } in
+        levels
+    {
+        let size = format!("{width} x {height}");
+        let roughness = roughness.map_or("-".into(), |roughness| format!("{roughness:.3}"));
+        let odd =
+            if *not_finite > 0 { format!("  and {not_finite} not finite") } else { String::new() };
+        print(format_args!(
+            "{name:<11}{size:>14}{roughness:>11} {min:>12.5} {mean:>12.5} {max:>12.5}{odd}"
         ))?;
     }
     Ok(())
+}
+
+fn level_json(level: &LevelSummary) -> Value {
+    let LevelSummary { name, size: (width, height), roughness, min, mean, max, not_finite } = level;
+    json!({
+        "name": name, "size": width, "height": height, "roughness": roughness,
+        "min": min, "mean": mean, "max": max, "not_finite": not_finite,
+    })
 }

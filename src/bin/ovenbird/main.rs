@@ -3,6 +3,9 @@
 mod adapters;
 mod env;
 mod inspect;
+mod report;
+#[cfg(unix)]
+mod signals;
 mod source;
 mod terminal;
 mod terrain;
@@ -16,17 +19,22 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
+/// A failure that has been printed already.
+#[derive(Debug, thiserror::Error)]
+#[error("see above")]
+struct Reported;
+
 /// Bakes image-based lighting and planet terrain, on the GPU or the CPU
 #[derive(Parser)]
 #[command(version)]
 enum Command {
-    /// Bake a panorama into an irradiance cube and a GGX mip chain
+    /// Bake environments into irradiance and GGX mips, as ENVM or as an engine loads them
     Env(env::Args),
     /// Bake a planet into tiles of heights, normals and colours
     Terrain(terrain::Args),
     /// Measure a bake against a float64 sum over its source, and fail above a threshold
     Verify(verify::Args),
-    /// Describe an ENVM file
+    /// Describe a source or a baked file
     Inspect(inspect::Args),
     /// List the GPU adapters, best first
     Adapters,
@@ -46,18 +54,25 @@ fn main() -> ExitCode {
         // SAFETY: no other thread has been started.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
     }
-    let outcome = match Command::parse() {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            if !error.is::<Reported>() {
+                terminal::tell(format_args!("error: {error}"));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Outcome {
+    #[cfg(unix)]
+    signals::watch()?;
+    match command {
         Command::Env(args) => env::run(args),
         Command::Terrain(args) => terrain::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Adapters => adapters::list(),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            terminal::tell(format_args!("error: {error}"));
-            ExitCode::FAILURE
-        }
     }
 }

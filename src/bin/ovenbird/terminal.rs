@@ -3,16 +3,20 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use ovenbird::Watcher;
 
 use crate::Outcome;
 
+/// The progress bar, if one shows. It steps aside for each line.
+static BAR: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
 /// Prints a result. A reader that has gone away, as `head` does, is no error.
 pub fn print(result: impl Display) -> Outcome {
-    match writeln!(io::stdout(), "{result}") {
+    match BAR.suspend(|| writeln!(io::stdout(), "{result}")) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("standard output: {error}").into())
         }
@@ -22,7 +26,7 @@ pub fn print(result: impl Display) -> Outcome {
 
 pub fn tell(message: impl Display) {
     // There is nowhere left to report a failure.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = BAR.suspend(|| writeln!(io::stderr(), "{message}"));
 }
 
 /// Runs `work` under a progress bar, which shows only on a terminal and only if the work is long.
@@ -30,7 +34,7 @@ pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(&dyn Watcher) -> T
     const STEPS: u64 = 1000;
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
         .expect("the template is valid");
-    let bar = ProgressBar::new(STEPS).with_style(style);
+    let bar = BAR.add(ProgressBar::new(STEPS).with_style(style));
     let result = work(&|done: f32| {
         if bar.elapsed() > Duration::from_millis(150) {
             bar.set_message(verb);

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Outcome {
     let inputs: Vec<&Path> = [&*args.source].into_iter().chain(args.color_map.as_deref()).collect();
     let folder = TileFolder::new(&args.output, args.depth, &inputs)?;
     let builder = args.builder()?;
-    let backend = args.backend.open(builder.needs_gpu())?;
+    let backend = args.backend.open_for(builder.needs_gpu())?;
     folder.create()?;
     let preview = args.preview.as_ref().map(Output::new).transpose()?;
     args.preview.iter().try_for_each(|preview| folder.check_apart(preview))?;

@@ -11,8 +11,8 @@ use crate::terminal::{print, with_progress};
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    #[command(flatten)]
-    source: SourceArgs,
+    /// A Radiance, OpenEXR, PNG or JPEG environment, or the built-in `sky` or `stars`
+    source: PathBuf,
     /// The ENVM file
     baked: PathBuf,
     /// The mean error allowed, in percent. p99 may be 4 times this, the maximum 12 times and mip 0 twice
@@ -27,6 +27,8 @@ pub struct Args {
     /// Texels judged in each level
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..), default_value_t = Measure::default().texels as u16)]
     texels: u16,
+    #[command(flatten)]
+    reading: SourceArgs,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -39,14 +41,14 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Outcome {
     let payload = read_payload(&args.baked)?;
     let baked = payload.view();
-    Settings { clamp: args.clamp, rotation_degrees: args.source.rotate, ..Settings::default() }
+    Settings { clamp: args.clamp, rotation_degrees: args.reading.rotate, ..Settings::default() }
         .check()?;
-    let image = args.source.load()?;
+    let (image, _) = args.reading.source(&args.source).load(&args.reading.reading())?;
     let measure = Measure {
         texels: args.texels.into(),
         clamp: args.clamp,
         clamp_mip0: args.clamp_mip0,
-        rotation_degrees: args.source.rotate,
+        rotation_degrees: args.reading.rotate,
     };
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
@@ -84,7 +86,7 @@ pub fn run(args: Args) -> Outcome {
         Err(format!(
             "{}: its error against {} is above the threshold",
             args.baked.display(),
-            args.source.source.display()
+            args.source.display()
         )
         .into())
     }

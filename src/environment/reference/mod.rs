@@ -146,7 +146,7 @@ impl Measure {
         let mip0 = baked.mips()[0];
         let mip0 = HdrImage::new(
             Shape::cube(mip0.size()),
-            mip0.texels().map(|[r, g, b, _]| [r, g, b]).collect(),
+            mip0.texels().map(|[r, g, b, _]| [r, g, b]).collect::<Vec<_>>(),
         );
         let blurred = |image: &HdrImage, turn: DMat3, clamp: f32| {
             let normals =

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::layout::Cell;
-use super::pixel_grid::{GridColumn, GridRow, PixelGrid};
+use super::pixel_grid::PixelGrid;
 use crate::environment::HdrImage;
 use crate::environment::image::clamp_scale;
 use crate::gpu::shared_struct;
@@ -139,33 +139,21 @@ pub(super) fn sum_subtree(source: &Source<'_>, root: u32, cells: &[Cell], nodes:
 }
 
 #[inline(always)]
-fn along_row(row: &GridRow, amounts: glam::Vec2) -> Vec3A {
-    Vec3A::from(row.first) * amounts.x + Vec3A::from(row.second) * amounts.y
-}
-
-/// A pixel's unit direction, and the inverse of the length that it had.
-#[inline(always)]
-fn pixel_direction(row: &GridRow, column: &GridColumn) -> (Vec3A, f32) {
-    let direction = Vec3A::from(row.base) + along_row(row, column.at);
-    let shrink = direction.length_recip();
-    (direction * shrink, shrink)
-}
-
-#[inline(always)]
 fn leaf(source: &Source<'_>, cell: &Cell) -> Node {
     let (rows, columns) = (&source.grid.rows[cell.rows()], &source.grid.columns[cell.columns()]);
     let (middle_row, middle_column) = (&rows[rows.len() / 2], &columns[columns.len() / 2]);
-    let (origin, shrink) = pixel_direction(middle_row, middle_column);
+    let (origin, shrink) = middle_row.direction(middle_column);
     let mut moments = Moments::about(origin);
     let mut farthest_squared = 0f32;
+    let image = source.image.pixels();
     for row in rows {
-        let pixels = &source.image.pixels()[row.source as usize * source.image.width() as usize..];
+        let pixels = &image[row.source as usize * source.image.width() as usize..];
         for column in columns {
             let colour = Vec3A::from_array(pixels[column.source as usize]);
             let above_floor = (colour * clamp_scale(colour, source.clamp)
                 - Vec3A::from(source.floor))
             .max(Vec3A::ZERO);
-            let (direction, shrink) = pixel_direction(row, column);
+            let (direction, shrink) = row.direction(column);
             moments
                 .add_point(direction - origin, above_floor * (row.area * shrink * shrink * shrink));
             farthest_squared = farthest_squared.max(direction.distance_squared(origin));
@@ -173,7 +161,7 @@ fn leaf(source: &Source<'_>, cell: &Cell) -> Node {
     }
 
     // Each pixel is a rectangle, not a point. All take the shape of the middle one.
-    let across = along_row(middle_row, middle_column.step).reject_from_normalized(origin) * shrink;
+    let across = middle_row.along(middle_column.step).reject_from_normalized(origin) * shrink;
     let down = origin.cross(across)
         * (middle_row.area * shrink * shrink * shrink / across.length_squared());
     moments.smear(across);

@@ -5,7 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3, Vec3A};
 
 use crate::environment::Projection;
 use crate::environment::cube::FACES;
@@ -52,6 +52,33 @@ impl PixelGrid {
             rows: (0..shape.height).map(|y| row(shape, y, y / down)).collect(),
             columns: (0..shape.width).map(|x| column(shape, x, x / across)).collect(),
         }
+    }
+
+    pub fn unsplit(source: Shape) -> Self {
+        Self::new(source, 2.0 * TAU as f32)
+    }
+
+    /// A pixel's unit direction and its solid angle.
+    pub fn pixel(&self, index: usize) -> (Vec3, f32) {
+        let (row, column) =
+            (&self.rows[index / self.columns.len()], &self.columns[index % self.columns.len()]);
+        let (direction, shrink) = row.direction(column);
+        (direction.into(), row.area * shrink.powi(3))
+    }
+}
+
+impl GridRow {
+    #[inline(always)]
+    pub fn along(&self, amounts: Vec2) -> Vec3A {
+        Vec3A::from(self.first) * amounts.x + Vec3A::from(self.second) * amounts.y
+    }
+
+    /// A pixel's unit direction, and the inverse of the length that it had.
+    #[inline(always)]
+    pub fn direction(&self, column: &GridColumn) -> (Vec3A, f32) {
+        let direction = Vec3A::from(self.base) + self.along(column.at);
+        let shrink = direction.length_recip();
+        (direction * shrink, shrink)
     }
 }
 

@@ -1,0 +1,77 @@
+//! What became of one source.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::environment::{Harmonics, Repairs, Sun};
+
+/// One source's finished bake.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Record {
+    /// What its files' names start with.
+    pub name: String,
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
+    /// What was wrong with the source's values, if anything.
+    pub repairs: Option<Repairs>,
+    /// The texels that were scaled down into the format's range.
+    pub dimmed: usize,
+    /// The sun that was taken out, in the target's world.
+    pub sun: Option<Sun>,
+    /// The diffuse light, in the target's world.
+    pub harmonics: Harmonics,
+    /// How long each stage took.
+    pub times: Times,
+}
+
+/// The wall time of each stage. Those of different sources overlap.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Times {
+    /// Reading the source, with its exposure and its sun.
+    pub decode: Duration,
+    /// The bake.
+    pub bake: Duration,
+    /// Converting texels, and drawing the preview.
+    pub encode: Duration,
+    /// Writing, with zstd.
+    pub write: Duration,
+}
+
+impl Record {
+    /// One object, as `ovenbird env --json` prints it.
+    pub fn to_json(&self) -> Value {
+        let Times { decode, bake, encode, write } = self.times;
+        let [decode, bake, encode, write] =
+            [decode, bake, encode, write].map(|time| time.as_secs_f64());
+        json!({
+            "files": self.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
+            "seconds": {"decode": decode, "bake": bake, "encode": encode, "write": write},
+            "repairs": self.repairs.map(|Repairs { negative, nan, infinite }| {
+                json!({"negative": negative, "nan": nan, "infinite": infinite})
+            }),
+            "dimmed_texels": self.dimmed,
+            "sun": sun_json(self.sun),
+            "sh": harmonics_json(&self.harmonics),
+        })
+    }
+}
+
+pub(super) fn sun_json(sun: Option<Sun>) -> Value {
+    json!(sun.map(|Sun { direction, color, irradiance, angular_diameter_degrees, share }| json!({
+        "direction": direction.to_array(),
+        "color": color.to_array(),
+        "irradiance": irradiance,
+        "angular_diameter_degrees": angular_diameter_degrees,
+        "share": share,
+    })))
+}
+
+pub(super) fn harmonics_json(harmonics: &Harmonics) -> Value {
+    json!({
+        "basis": Harmonics::BASIS,
+        "diffuse": harmonics.0.map(|colour| colour.to_array()),
+        "radiance": harmonics.radiance().map(|colour| colour.to_array()),
+    })
+}

@@ -1,0 +1,151 @@
+//! What a file holds, in figures.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::containers::{FIRST_PART, Notes};
+use super::decode::Picture;
+use super::error::naming;
+use super::{Cause, Container, CubeFile, FileError, Layout, read_payload};
+use crate::environment::{CubeView, HdrImage, prefilter_roughness};
+
+/// The contents of any file that is read or written here.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Description {
+    /// `ENVM`, `KTX`, `KTX2`, `DDS`, `OpenEXR`, `Radiance`, `PNG`, `JPEG` or `JSON`.
+    pub container: String,
+    /// How a bake's texels are stored, in capitals.
+    pub format: Option<String>,
+    /// How a picture would be taken as a source, if it could be.
+    pub layout: Option<Layout>,
+    /// The file's length.
+    pub bytes: u64,
+    /// Its cubes, or its one picture.
+    pub levels: Vec<LevelSummary>,
+    /// Its text.
+    pub notes: Notes,
+}
+
+/// One cube or picture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LevelSummary {
+    /// `irradiance`, `mip 0` and so on, or `picture`.
+    pub name: String,
+    /// The size of a face or of the picture.
+    pub size: (u32, u32),
+    /// Where the file records it.
+    pub roughness: Option<f32>,
+    /// The least finite value of any colour channel.
+    pub min: f32,
+    /// Their mean, not weighted by solid angle.
+    pub mean: f32,
+    /// The largest.
+    pub max: f32,
+    /// The NaNs and infinities.
+    pub not_finite: usize,
+}
+
+/// Reads a whole file, and checks it as far as its kind allows.
+pub fn describe(path: impl AsRef<Path>) -> Result<Description, FileError> {
+    naming(path.as_ref(), |path| {
+        let (file, mut start) = (File::open(path)?, Vec::new());
+        let bytes = file.metadata()?.len();
+        file.take(12).read_to_end(&mut start)?;
+        let description = match &start[..] {
+            [b'E', b'N', b'V', b'M', ..] => payload(path),
+            [b'{', ..] => json(path),
+            _ if Container::of_start(&start).is_some() => cubes(path),
+            _ => picture(path),
+        };
+        Ok(Description { bytes, ..description? })
+    })
+}
+
+impl Description {
+    fn new(container: impl ToString, levels: Vec<LevelSummary>) -> Self {
+        let container = container.to_string();
+        Self { container, format: None, layout: None, bytes: 0, levels, notes: Notes::new() }
+    }
+}
+
+impl LevelSummary {
+    fn new(name: String, size: (u32, u32), values: impl Iterator<Item = f32>) -> Self {
+        let (mut min, mut max, mut sum) = (f32::MAX, f32::MIN, 0.0);
+        let (mut finite, mut not_finite) = (0usize, 0);
+        values.for_each(|value| {
+            if value.is_finite() {
+                (min, max, sum) = (min.min(value), max.max(value), sum + f64::from(value));
+                finite += 1;
+            } else {
+                not_finite += 1;
+            }
+        });
+        let (min, max) = if finite > 0 { (min, max) } else { (0.0, 0.0) };
+        let mean = (sum / finite.max(1) as f64) as f32;
+        Self { name, size, roughness: None, min, mean, max, not_finite }
+    }
+
+    fn of_cube(name: String, cube: CubeView<'_>, roughness: Option<f32>) -> Self {
+        let values = cube.texels().flat_map(|[r, g, b, _]| [r, g, b]);
+        Self { roughness, ..Self::new(name, (cube.size(), cube.size()), values) }
+    }
+}
+
+fn payload(path: &Path) -> Result<Description, Cause> {
+    let payload = read_payload(path).map_err(|error| error.cause)?;
+    let (view, mips) = (payload.view(), payload.view().mips().len() as u32);
+    let levels = (0u32..).zip(view.named_cubes()).map(|(place, (name, cube))| {
+        LevelSummary::of_cube(
+            name,
+            cube,
+            place.checked_sub(1).map(|mip| prefilter_roughness(mip, mips)),
+        )
+    });
+    Ok(Description { format: Some("RGBA32F".into()), ..Description::new("ENVM", levels.collect()) })
+}
+
+fn cubes(path: &Path) -> Result<Description, Cause> {
+    let CubeFile { container, format, levels, mut notes } = CubeFile::from_bytes(&fs::read(path)?)?;
+    let listed = notes.extract_if(.., |(key, _)| key == "roughness").next().unwrap_or_default().1;
+    let mut roughnesses = listed.split(' ').map(|number| number.parse().ok());
+    let levels = levels.iter().enumerate().map(|(mip, cube)| {
+        LevelSummary::of_cube(format!("mip {mip}"), cube.view(), roughnesses.next().flatten())
+    });
+    let format = Some(format.to_string().to_uppercase());
+    Ok(Description { format, notes, ..Description::new(container, levels.collect()) })
+}
+
+fn picture(path: &Path) -> Result<Description, Cause> {
+    // Either way round, since a vertical strip or cross is taller than any panorama.
+    let fits = |width: u32, height: u32| {
+        let as_source =
+            Layout::of_shape(width, height).and_then(|layout| layout.check(width, height));
+        as_source.or_else(|_| Ok(HdrImage::check_panorama_size(width, height)?))
+    };
+    let picture = Picture::open(path, fits)?;
+    if matches!(&picture, Picture::Exr(exr) if exr.is_named(FIRST_PART)) {
+        // A program may have saved it again in a form of its own, which is still a picture.
+        if let Ok(ours) = cubes(path) {
+            return Ok(ours);
+        }
+    }
+    let (container, size, layout) = (picture.kind(), picture.size(), picture.layout().ok());
+    let colors = picture.into_colors()?;
+    let level = LevelSummary::new("picture".into(), size, colors.as_flattened().iter().copied());
+    Ok(Description { layout, ..Description::new(container, vec![level]) })
+}
+
+fn json(path: &Path) -> Result<Description, Cause> {
+    let object: serde_json::Map<_, _> = serde_json::from_slice(&fs::read(path)?)?;
+    let note = |(key, value): (String, Value)| match value {
+        Value::Array(entries) if entries.len() > 9 => (key, format!("{} entries", entries.len())),
+        value => (key, value.to_string()),
+    };
+    Ok(Description {
+        notes: object.into_iter().map(note).collect(),
+        ..Description::new("JSON", Vec::new())
+    })
+}

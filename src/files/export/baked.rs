@@ -1,0 +1,110 @@
+//! A finished bake, and its encoding.
+
+use std::f32::consts::FRAC_1_PI;
+use std::io::Write;
+
+use image::RgbImage;
+
+use super::{Content, Export};
+use crate::RunError;
+use crate::environment::{Cube, CubeView, EnvMapView, Harmonics, Payload};
+use crate::files::containers::{Notes, Texture};
+use crate::files::preview::preview_under;
+use crate::files::{Container, FileError, Output, Staged};
+
+/// The cubes of an [`Export`].
+#[derive(Debug)]
+pub struct Baked {
+    pub(super) export: Export,
+    pub(super) cubes: Payload,
+}
+
+/// One file of a bake, ready to write.
+pub struct Encoded<'a> {
+    /// The texels that were scaled down into the format's range.
+    pub dimmed: usize,
+    body: Body<'a>,
+}
+
+enum Body<'a> {
+    Payload(&'a Payload),
+    Texture { container: Container, texture: Texture, zstd: u8 },
+}
+
+impl Baked {
+    /// The irradiance E and the mips, at the target's roughnesses and in its orientation.
+    pub fn view(&self) -> EnvMapView<'_> {
+        self.cubes.view()
+    }
+
+    /// The diffuse light, in the target's world.
+    pub fn harmonics(&self) -> Harmonics {
+        Harmonics::of_irradiance(self.view().irradiance(), self.export.target.convention().lookup)
+    }
+
+    /// [`environment_preview`](crate::files::environment_preview), as the target reads the cubes.
+    pub fn preview(&self) -> RgbImage {
+        preview_under(&self.view(), &self.export.target.convention())
+    }
+
+    /// The target's files, in the order of [`Export::endings`].
+    pub fn encode(&self) -> Result<Vec<Encoded<'_>>, RunError> {
+        let view = self.view();
+        let encode = |&(_, content): &(_, Content)| match content {
+            Content::Payload => Ok(Encoded { dimmed: 0, body: Body::Payload(&self.cubes) }),
+            Content::Chain(container) => {
+                self.texture(container, view.mips(), 1.0, self.chain_notes())
+            }
+            Content::Sky(container) => {
+                self.texture(container, &view.mips()[..1], 1.0, Notes::new())
+            }
+            Content::Diffuse(container) => {
+                self.texture(container, &[view.irradiance()], FRAC_1_PI, Notes::new())
+            }
+        };
+        self.export.target.preset().files.iter().map(encode).collect()
+    }
+
+    fn chain_notes(&self) -> Notes {
+        let (preset, mips) = (self.export.target.preset(), self.export.mip_count());
+        let spaced =
+            |numbers: Vec<f32>| numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" ");
+        let roughness = (0..mips).map(|mip| preset.convention.curve.roughness(mip, mips));
+        let mut notes = vec![("roughness".into(), spaced(roughness.collect()))];
+        if preset.embeds_harmonics {
+            let numbers = self.harmonics().0.into_iter().flat_map(|colour| colour.to_array());
+            notes.push(("sh".into(), spaced(numbers.collect())));
+        }
+        notes
+    }
+
+    fn texture(
+        &self,
+        container: Container,
+        cubes: &[CubeView<'_>],
+        gain: f32,
+        notes: Notes,
+    ) -> Result<Encoded<'_>, RunError> {
+        let (preset, format) = (self.export.target.preset(), self.export.texel_format());
+        let padding = if preset.pads { cubes[cubes.len() - 1].padding() } else { Vec::new() };
+        let mut texture = Texture { size: cubes[0].size(), format, levels: Vec::new(), notes };
+        let mut dimmed = 0;
+        for cube in cubes.iter().copied().chain(padding.iter().map(Cube::view)) {
+            let (level, beyond) = format.encode(cube, gain)?;
+            texture.levels.push(level);
+            dimmed += beyond;
+        }
+        let zstd = self.export.zstd.or(preset.zstd).unwrap_or(0);
+        Ok(Encoded { dimmed, body: Body::Texture { container, texture, zstd } })
+    }
+}
+
+impl Encoded<'_> {
+    /// Writes the file beside `output`, to take its place on [`Staged::commit`].
+    pub fn stage<'o>(&self, output: &'o Output) -> Result<Staged<'o>, FileError> {
+        output.stage_with(|file| match &self.body {
+            Body::Payload(payload) => Ok(file.write_all(payload)?),
+            Body::Texture { container, texture, zstd } => container.write(texture, *zstd, file),
+        })
+    }
+}

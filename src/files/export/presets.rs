@@ -1,0 +1,204 @@
+//! What each engine loads, as data.
+
+use std::fmt;
+use std::path::Path;
+
+use glam::vec3;
+
+use crate::environment::{Convention, RoughnessCurve};
+use crate::files::{Container, TexelFormat};
+use TexelFormat::*;
+
+/// Who a bake is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Target {
+    /// One ENVM payload
+    #[default]
+    Envm,
+    /// Two KTX2 cubes for Bevy's EnvironmentMapLight
+    Bevy,
+    /// One KTX2 cube that three.js takes as prefiltered
+    Three,
+    /// A KTX cube with spherical harmonics, and a skybox, for Filament
+    Filament,
+    /// Two KTX2 cubes, laid out as by Khronos's glTF IBL Sampler
+    Gltf,
+    /// Two DDS cubes that Godot loads without the extension
+    Godot,
+    /// Two KTX2 cubes, with ENVM's roughness and orientation
+    Ktx2,
+    /// The same as DDS
+    Dds,
+    /// The same as OpenEXR strips
+    Exr,
+}
+
+/// What a file holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    /// The whole bake, as ENVM.
+    Payload,
+    /// The mips.
+    Chain(Container),
+    /// Mip 0.
+    Sky(Container),
+    /// E / π
+    Diffuse(Container),
+}
+
+pub(super) struct Preset {
+    /// What each file's name ends with.
+    pub files: &'static [(&'static str, Content)],
+    /// The first is the default.
+    pub formats: &'static [TexelFormat],
+    pub convention: Convention,
+    /// The edge that the chain ends at by default.
+    pub smallest_mip: u32,
+    /// 2 where the last mip is the diffuse light too.
+    pub fewest_mips: u32,
+    /// The engine wants mips down to 1 x 1.
+    pub pads: bool,
+    /// The default level; `None` where the container has no zstd.
+    pub zstd: Option<u8>,
+    /// The chain's file carries the harmonics.
+    pub embeds_harmonics: bool,
+    /// The lines that load the files, with `{name}` and `{last_mip}` to fill in.
+    pub snippet: Option<&'static str>,
+}
+
+const ENVM: Preset = Preset {
+    files: &[(".envm", Content::Payload)],
+    formats: &[Rgba32f],
+    convention: Convention::ENVM,
+    smallest_mip: 4,
+    fewest_mips: 1,
+    pads: false,
+    zstd: None,
+    embeds_harmonics: false,
+    snippet: None,
+};
+
+const KTX2: Preset = Preset {
+    files: &[
+        (".ktx2", Content::Chain(Container::Ktx2)),
+        ("_diffuse.ktx2", Content::Diffuse(Container::Ktx2)),
+    ],
+    formats: &[Rgba16f, Rgba32f, Rgb9e5, Bc6h],
+    zstd: Some(0),
+    ..ENVM
+};
+
+const DDS: Preset = Preset {
+    files: &[
+        (".dds", Content::Chain(Container::Dds)),
+        ("_diffuse.dds", Content::Diffuse(Container::Dds)),
+    ],
+    zstd: None,
+    ..KTX2
+};
+
+const EXR: Preset = Preset {
+    files: &[
+        (".exr", Content::Chain(Container::Exr)),
+        ("_diffuse.exr", Content::Diffuse(Container::Exr)),
+    ],
+    formats: &[Rgba32f, Rgba16f],
+    ..ENVM
+};
+
+const GLTF: Preset = Preset {
+    files: &[
+        ("_specular.ktx2", Content::Chain(Container::Ktx2)),
+        ("_diffuse.ktx2", Content::Diffuse(Container::Ktx2)),
+    ],
+    snippet: Some(include_str!("snippets/gltf.txt")),
+    ..KTX2
+};
+
+const BEVY: Preset = Preset {
+    formats: &[Rgb9e5, Rgba16f, Rgba32f, Bc6h],
+    convention: Convention { lookup: vec3(1.0, 1.0, -1.0), ..Convention::ENVM },
+    zstd: Some(1),
+    snippet: Some(include_str!("snippets/bevy.txt")),
+    ..GLTF
+};
+
+const THREE: Preset = Preset {
+    files: &[("_pmrem.ktx2", Content::Chain(Container::Ktx2))],
+    formats: &[Rgba16f, Rgba32f],
+    convention: Convention {
+        curve: RoughnessCurve::Quadratic,
+        turn_degrees: 0.0,
+        lookup: vec3(-1.0, 1.0, 1.0),
+    },
+    smallest_mip: 8,
+    fewest_mips: 2,
+    snippet: Some(include_str!("snippets/three.txt")),
+    ..KTX2
+};
+
+const FILAMENT: Preset = Preset {
+    files: &[
+        ("_ibl.ktx", Content::Chain(Container::Ktx1)),
+        ("_skybox.ktx", Content::Sky(Container::Ktx1)),
+    ],
+    formats: &[Rgba16f],
+    convention: Convention { curve: RoughnessCurve::Quadratic, ..GODOT.convention },
+    smallest_mip: 16,
+    fewest_mips: 2,
+    embeds_harmonics: true,
+    snippet: Some(include_str!("snippets/filament.txt")),
+    ..ENVM
+};
+
+const GODOT: Preset = Preset {
+    files: &[
+        ("_specular.dds", Content::Chain(Container::Dds)),
+        ("_diffuse.dds", Content::Diffuse(Container::Dds)),
+    ],
+    convention: Convention { turn_degrees: -90.0, ..Convention::ENVM },
+    pads: true,
+    snippet: Some(include_str!("snippets/godot.txt")),
+    ..DDS
+};
+
+impl Target {
+    /// The plain container that a file's extension names, in any case.
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        [Self::Envm, Self::Ktx2, Self::Dds, Self::Exr]
+            .into_iter()
+            .find(|target| extension.eq_ignore_ascii_case(target.to_string()))
+    }
+
+    /// Its roughness curve and orientation.
+    pub fn convention(self) -> Convention {
+        self.preset().convention
+    }
+
+    /// The texel formats that it takes, the default first.
+    pub fn formats(self) -> &'static [TexelFormat] {
+        self.preset().formats
+    }
+
+    pub(super) fn preset(self) -> &'static Preset {
+        match self {
+            Self::Envm => &ENVM,
+            Self::Bevy => &BEVY,
+            Self::Three => &THREE,
+            Self::Filament => &FILAMENT,
+            Self::Gltf => &GLTF,
+            Self::Godot => &GODOT,
+            Self::Ktx2 => &KTX2,
+            Self::Dds => &DDS,
+            Self::Exr => &EXR,
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
