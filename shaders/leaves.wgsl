@@ -4,7 +4,11 @@
 struct LeavesParams {
     source: SourceWindow,
     floor: vec3f,
+    first: u32,
     count: u32,
+    padding_a: u32,
+    padding_b: u32,
+    padding_c: u32,
 }
 
 struct GridRow {
@@ -52,7 +56,7 @@ fn leaf(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.count {
         return;
     }
-    let index = order[id.x];
+    let index = order[params.first + id.x];
     let cell = cells[index];
     let start = vec2(cell.columns, cell.rows) & vec2(0xffffu);
     let end = vec2(cell.columns, cell.rows) >> vec2(16u);

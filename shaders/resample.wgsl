@@ -11,8 +11,8 @@ struct ResampleParams {
     fine_stride: u32,
     first: u32,
     count: u32,
-    padding_a: u32,
-    padding_b: u32,
+    offset: u32,
+    padding: u32,
 }
 
 override PIXELS_PER_BIT_LOG2: u32;
@@ -78,6 +78,11 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.count {
         return;
     }
+    let texel = &texels[params.offset + id.x];
+    if params.source.first_row == 0u {
+        // A rebake uses the buffer again.
+        *texel = vec4(0.0);
+    }
     let corner = texel_corner(params.size, params.first + id.x);
     let taps = params.taps;
     let tap_edge = 2.0 / f32(params.size * taps);
@@ -102,5 +107,5 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
         tap.x += u32(fine_left == 0u);
         tap = select(tap, vec2(0u, tap.y + 1u), tap.x == taps);
     }
-    texels[id.x] = vec4(texels[id.x].rgb + sum.rgb / sum.a, 1.0);
+    *texel = vec4(texel.rgb + sum.rgb / sum.a, 1.0);
 }

@@ -1,6 +1,6 @@
 //! Where a bake's independent rows run: on this thread, on a pool, or on a GPU.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -55,7 +55,7 @@ type ForEachRow<'a> = dyn Fn(usize, &(dyn Fn(usize) + Sync)) + Sync + 'a;
 /// A scheduler's threads, as the Rust form of a [`Kernel`] sees them.
 pub struct Rows<'a> {
     for_each_row: Box<ForEachRow<'a>>,
-    meter: Meter<'a>,
+    meter: Arc<Meter<'a>>,
 }
 
 impl<'a> Rows<'a> {
@@ -64,10 +64,17 @@ impl<'a> Rows<'a> {
         watcher: &'a dyn Watcher,
         total: Cost,
     ) -> Self {
+        Self::metered(scheduler, Meter::new(watcher, total).into())
+    }
+
+    pub(crate) fn metered(
+        scheduler: &'a (impl RowScheduler + ?Sized),
+        meter: Arc<Meter<'a>>,
+    ) -> Self {
         let for_each_row = Box::new(|rows, bake_row: &(dyn Fn(usize) + Sync)| {
             scheduler.for_each_row(rows, bake_row)
         });
-        Self { for_each_row, meter: Meter::new(watcher, total) }
+        Self { for_each_row, meter }
     }
 
     /// Hands each row to `bake`, which returns the cost of what it did.

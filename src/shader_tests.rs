@@ -6,7 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Handle, Module, Type, TypeInner};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::environment::device::{resample, sampled, source};
+use crate::environment::device::{resample, sampled, source, textures};
 use crate::environment::tree::{self, device as tree_device, pixel_grid};
 use crate::gpu::Shader;
 use crate::terrain::builders::{height_map, kernel, noise, wgsl};
@@ -26,6 +26,9 @@ pub(crate) fn seeded(cases: u32) -> Config {
 const SHADERS: &[Shader] = &[
     resample::RESAMPLE,
     sampled::SAMPLED,
+    textures::LOAD,
+    textures::STORE_HALF,
+    textures::STORE_FLOAT,
     tree_device::LEAVES,
     tree_device::REDUCE,
     tree_device::GATHER,
@@ -40,6 +43,8 @@ const LAYOUTS: &[Layout] = &[
     resample::ResampleParams::LAYOUT,
     sampled::SampledParams::LAYOUT,
     crate::environment::sampled::Sample::LAYOUT,
+    textures::LoadParams::LAYOUT,
+    textures::StoreParams::LAYOUT,
     pixel_grid::GridRow::LAYOUT,
     pixel_grid::GridColumn::LAYOUT,
     tree::Cell::LAYOUT,

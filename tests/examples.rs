@@ -3,6 +3,8 @@
 mod common;
 #[path = "../examples/own_device.rs"]
 mod own_device;
+#[path = "../examples/rebake.rs"]
+mod rebake;
 #[path = "../examples/stream.rs"]
 mod stream;
 
@@ -16,4 +18,11 @@ fn own_device() {
 #[test]
 fn stream() {
     stream::main().unwrap();
+}
+
+#[test]
+fn rebake() {
+    if common::gpu().is_some() {
+        rebake::main().unwrap();
+    }
 }

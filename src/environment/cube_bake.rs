@@ -1,11 +1,14 @@
 //! The Rust form of a bake, row by row.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cube::texel_count;
-use super::recipe::{Filter, Level, Recipe, band_texels};
+use super::recipe::{Level, Recipe, band_texels};
 use super::resample::Resampler;
 use super::sampled::{Lookup, Sample, samples};
+use super::shrink::fitted;
 use super::tree::{Lobe, Tree, trunk_band};
 use super::{Cube, EnvError, FaceRow, HdrImage, Method, Settings, Texel, cost};
 use crate::{Cost, RowScheduler, Rows, RunError, Unwatched};
@@ -36,11 +39,6 @@ enum Filler<'a> {
     Resample(Box<Resampler<'a>>),
     Sampled(Arc<Lookup>, Vec<Sample>),
     Tree(Arc<Tree>, Lobe),
-}
-
-enum Shared {
-    Lookup(Arc<Lookup>),
-    Tree(Arc<Tree>),
 }
 
 impl<'a> CubeBake<'a> {
@@ -76,37 +74,35 @@ impl<'a> CubeBake<'a> {
         recipe: Recipe,
         rows: &Rows<'_>,
     ) -> Result<Self, RunError> {
-        let resampler = |clamp| Resampler::new(source, &recipe, clamp, rows);
-        let mut shared: Vec<(f32, Shared)> = Vec::new();
-        for clamp in recipe.clamps().into_iter().filter(|&clamp| recipe.convolves(clamp)) {
-            shared.push((
-                clamp,
-                match recipe.method {
-                    Method::Tree => {
-                        Shared::Tree(Tree::new(source, recipe.sharpest, clamp, rows)?.into())
-                    }
-                    Method::Sampled => {
-                        Shared::Lookup(Lookup::new(&resampler(clamp)?, rows)?.into())
-                    }
-                },
-            ));
+        let mut fillers = BTreeMap::new();
+        for clamp in recipe.clamps() {
+            let image = fitted(source, &recipe, clamp, rows)?;
+            let (mirror, convolved) = recipe.with_clamp(clamp);
+            match recipe.method {
+                _ if convolved.is_empty() => {}
+                Method::Tree => {
+                    let tree = Arc::new(Tree::new(&image, recipe.sharpest, clamp, rows)?);
+                    fillers.extend(convolved.into_iter().map(|(cube, level)| {
+                        (cube, Filler::Tree(tree.clone(), Lobe::new(level.filter)))
+                    }));
+                }
+                Method::Sampled => {
+                    let resampler = Resampler::new(Cow::Borrowed(&image), &recipe, clamp, rows)?;
+                    let lookup = Arc::new(Lookup::new(&resampler, rows)?);
+                    fillers.extend(convolved.into_iter().map(|(cube, level)| {
+                        (
+                            cube,
+                            Filler::Sampled(lookup.clone(), samples(level.filter, recipe.samples)),
+                        )
+                    }));
+                }
+            }
+            if let Some(cube) = mirror {
+                let resampler = Resampler::new(image, &recipe, clamp, rows)?;
+                fillers.insert(cube, Filler::Resample(resampler.into()));
+            }
         }
-        let filler = |&Level { filter, clamp, .. }: &Level| {
-            Ok(
-                match shared
-                    .iter()
-                    .find(|(shared_by, _)| *shared_by == clamp && filter != Filter::Mirror)
-                {
-                    None => Filler::Resample(resampler(clamp)?.into()),
-                    Some((_, Shared::Lookup(lookup))) => {
-                        Filler::Sampled(lookup.clone(), samples(filter, recipe.samples))
-                    }
-                    Some((_, Shared::Tree(tree))) => Filler::Tree(tree.clone(), Lobe::new(filter)),
-                },
-            )
-        };
-        let fillers = recipe.levels.iter().map(filler).collect::<Result<_, RunError>>()?;
-        Ok(Self { recipe, fillers })
+        Ok(Self { recipe, fillers: fillers.into_values().collect() })
     }
 
     pub(super) fn compute_all(

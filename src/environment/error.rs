@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
 use crate::RunError;
+use crate::gpu::GpuError;
 
 /// Why an environment could not be baked.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -78,7 +79,42 @@ pub enum EnvError {
         /// The count that the size implies.
         expected: usize,
     },
+    /// A [`Rebaker`](super::Rebaker) cannot read this texture.
+    #[error(
+        "the source texture is {} x {} x {}, {format:?}, {usage:?}; it must be 6 square layers of up to {most} that sample as floats, with TEXTURE_BINDING and one sample",
+        size.width, size.height, size.depth_or_array_layers
+    )]
+    SourceTexture {
+        /// Its size.
+        size: wgpu::Extent3d,
+        /// Its format.
+        format: wgpu::TextureFormat,
+        /// Its usage.
+        usage: wgpu::TextureUsages,
+        /// The largest edge allowed.
+        most: u32,
+    },
+    /// A rebake cannot store this format.
+    #[error("the format is {0:?}; a rebake stores Rgba16Float or Rgba32Float")]
+    RebakeFormat(wgpu::TextureFormat),
+    /// A rebake does not have this method.
+    #[error("the method is {0:?}; a rebake has only Tree")]
+    RebakeMethod(super::Method),
+    /// A rebake is spread over no frames, or too many.
+    #[error("{frames} frames were given; the range is 1 to {most}")]
+    RebakeFrames {
+        /// The count given.
+        frames: u32,
+        /// The largest allowed.
+        most: u32,
+    },
     /// The input was good, but the bake did not finish.
     #[error(transparent)]
     Run(#[from] RunError),
+}
+
+impl From<GpuError> for EnvError {
+    fn from(error: GpuError) -> Self {
+        Self::Run(error.into())
+    }
 }

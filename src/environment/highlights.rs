@@ -11,11 +11,17 @@ pub(super) const PIXELS_PER_BIT_LOG2: u32 = 2;
 
 /// A bit for each run of pixels, set where a tap whose top left pixel is in the run can touch a
 /// pixel that outshines a neighbour by [`SHARE`].
+#[derive(PartialEq)]
 pub(super) struct Highlights(pub Vec<u32>);
 
 impl Highlights {
     pub fn none() -> Self {
         Self(vec![0])
+    }
+
+    /// For pixels that are not known yet. The shader reads the last word for all beyond it.
+    pub fn everywhere() -> Self {
+        Self(vec![u32::MAX])
     }
 
     pub fn find(image: &HdrImage) -> Self {

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::EnvError;
 use super::pixels::Pixels;
-use crate::lanes::*;
+use super::row_summary::RowSummary;
 
 const LARGEST_PANORAMA: (u32, u32) = (32_768, 16_384);
 const LARGEST_CUBE: u32 = 8192;
 const MOST_STOPS: f32 = 32.0;
 /// Anything brighter counts as infinite: sums of it would overflow.
-const BRIGHTEST: f32 = 1e28;
+pub(super) const BRIGHTEST: f32 = 1e28;
 
 /// How an image covers the sphere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,13 +91,6 @@ impl Shape {
             Projection::Cube => 1.0,
         }
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct RowSummary {
-    pub dimmest: Vec3,
-    pub brightest: Vec3,
-    pub sum: f32,
 }
 
 impl HdrImage {
@@ -209,8 +202,7 @@ impl HdrImage {
     }
 
     pub(crate) fn new(shape: Shape, pixels: impl Into<Pixels>) -> Self {
-        let mut image =
-            Self { shape, pixels: pixels.into(), repairs: Repairs::default(), rows: Vec::new() };
+        let mut image = Self::summarised(shape, pixels.into(), Vec::new());
         // A small image stays on this thread, and so cannot wait behind a bake on the pool.
         let rows = (0..shape.height as usize).into_par_iter();
         let rows = rows.with_min_len((1 << 22) / shape.width as usize);
@@ -226,6 +218,11 @@ impl HdrImage {
         image
     }
 
+    /// From pixels that need no repair.
+    pub(super) fn summarised(shape: Shape, pixels: Pixels, rows: Vec<RowSummary>) -> Self {
+        Self { shape, pixels, repairs: Repairs::default(), rows }
+    }
+
     /// Sets pixels, given in order, to values that need no repair.
     pub(super) fn replace_pixels(&mut self, replacements: &[(usize, [f32; 3])]) {
         let width = self.shape.width as usize;
@@ -237,7 +234,7 @@ impl HdrImage {
 
     fn summarise(&self, row: usize) -> RowSummary {
         let width = self.shape.width as usize;
-        vectorised!(simd => summarise(simd, &self.pixels[row * width..][..width]))
+        RowSummary::of(&self.pixels[row * width..][..width])
     }
 
     fn repair(&mut self, row: usize) {
@@ -272,29 +269,6 @@ fn check_size(
         Ok(())
     } else {
         Err(EnvError::SourceSize { width, height, most_width, most_height })
-    }
-}
-
-#[inline(always)]
-fn summarise<S: Simd>(simd: S, row: &[[f32; 3]]) -> RowSummary {
-    let (blocks, rest) = row.as_chunks::<LANES>();
-    let (mut least, mut most) =
-        ([Floats::splat(simd, f32::INFINITY); 3], [Floats::splat(simd, 0.0); 3]);
-    let mut sum = Floats::splat(simd, 0.0);
-    for block in blocks {
-        for (third, values) in block.as_flattened().chunks_exact(LANES).enumerate() {
-            let values = Floats::from_slice(simd, values);
-            (least[third], most[third]) = (least[third].min(values), most[third].max(values));
-            sum += values;
-        }
-    }
-    let colours =
-        |lanes: [Floats<S>; 3]| bytemuck::cast::<_, [Vec3; LANES]>(lanes.map(Floats::to_array));
-    let rest = rest.iter().map(|&pixel| Vec3::from(pixel));
-    RowSummary {
-        dimmest: rest.clone().chain(colours(least)).fold(Vec3::INFINITY, Vec3::min),
-        brightest: rest.clone().chain(colours(most)).fold(Vec3::ZERO, Vec3::max),
-        sum: sum.reduce_sum() + rest.sum::<Vec3>().element_sum(),
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! [`bake_payload`] takes an [`HdrImage`] to an ENVM [`Payload`], and [`deserialise`] reads one in
 //! place. [`compute_irradiance`], [`compute_prefilter`] and [`prefilter_mip0`] bake its parts, and
-//! [`CubeBake`] hands out its rows. Nothing here touches a file.
+//! [`CubeBake`] hands out its rows. A [`Rebaker`] lights from a cube that is already on a device. Nothing here touches a file.
 
 mod bake;
 mod convention;
@@ -20,9 +20,12 @@ mod pixels;
 mod recipe;
 pub mod reference;
 mod resample;
+mod row_summary;
 pub(crate) mod sampled;
 mod settings;
 pub mod shading;
+mod shrink;
+mod slivers;
 mod sun;
 pub(crate) mod tree;
 
@@ -33,6 +36,7 @@ pub use bake::{
 pub use convention::{Convention, RoughnessCurve};
 pub use cube::{Cube, CubeView, Texel, texel_direction};
 pub use cube_bake::{CubeBake, face_rows};
+pub use device::rebake::{Rebake, Rebaker};
 pub use error::EnvError;
 pub use generators::{BUILT_IN_SOURCES, built_in_source, sky, stars};
 pub use harmonics::Harmonics;

@@ -83,9 +83,12 @@ impl Recipe {
         clamps
     }
 
-    /// Whether a level with this clamp is convolved.
-    pub fn convolves(&self, clamp: f32) -> bool {
-        self.levels.iter().any(|level| level.clamp == clamp && level.filter != Filter::Mirror)
+    /// The levels with this clamp, by their places: mip 0 if it is one, and those that are convolved.
+    pub fn with_clamp(&self, clamp: f32) -> (Option<usize>, Vec<(usize, Level)>) {
+        let mut levels: Vec<_> = self.levels.iter().copied().enumerate().collect();
+        levels.retain(|(_, level)| level.clamp == clamp);
+        let mirror = levels.extract_if(.., |(_, level)| level.filter == Filter::Mirror).next();
+        (mirror.map(|(place, _)| place), levels)
     }
 
     /// Cuts texels in the payload's order into a slice for each level.

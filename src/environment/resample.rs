@@ -12,6 +12,7 @@ use super::cube::{FACES, Footprint, face_directions, locate_on_cube, texel_corne
 use super::highlights::Highlights;
 use super::image::{Shape, clamp_scale};
 use super::recipe::{Recipe, band_texels};
+use super::slivers::widened;
 use super::{FaceRow, HdrImage, Projection, Texel, cost};
 use crate::lanes::*;
 use crate::pages::Pages;
@@ -63,10 +64,27 @@ pub(super) struct Pass {
     pub fine_stride: u32,
 }
 
+/// The pass that reads the image, and the one that shrinks its result if there is one.
+pub(super) type Passes = (Pass, Option<Pass>);
+
 impl Pass {
-    /// The pass that reads the image, and the one that shrinks its result if there is one.
-    pub fn plan(image: &HdrImage, recipe: &Recipe, clamp: f32) -> (Self, Option<Self>) {
-        let steps = Step::plan(image.shape, recipe.mirror_size);
+    pub fn texel_cost(&self) -> Cost {
+        let fine_taps =
+            if self.highlights == Highlights::everywhere() { self.fine_taps } else { 1 };
+        cost::of_resampled_texel(&self.step) * Cost::from(fine_taps)
+    }
+
+    pub fn plan(image: &HdrImage, recipe: &Recipe, clamp: f32) -> Passes {
+        Self::for_shape(image.shape, recipe, clamp, || Highlights::find(image))
+    }
+
+    pub fn for_shape(
+        shape: Shape,
+        recipe: &Recipe,
+        clamp: f32,
+        highlights: impl FnOnce() -> Highlights,
+    ) -> Passes {
+        let steps = Step::plan(shape, recipe.mirror_size);
         let plain = |step| Self {
             step,
             faces: FACES,
@@ -86,7 +104,7 @@ impl Pass {
                 (first.fine_taps + first.fine_stride, first.fine_taps);
         }
         if first.fine_taps > 1 {
-            first.highlights = Highlights::find(image);
+            first.highlights = highlights();
         }
         (first, steps.get(1).copied().map(plain))
     }
@@ -95,23 +113,23 @@ impl Pass {
 /// Fills rows of mip 0.
 pub(super) struct Resampler<'a> {
     pass: Pass,
-    pixels: Cow<'a, [[f32; 3]]>,
+    image: Cow<'a, HdrImage>,
 }
 
 impl<'a> Resampler<'a> {
     pub fn new(
-        image: &'a HdrImage,
+        image: Cow<'a, HdrImage>,
         recipe: &Recipe,
         clamp: f32,
         rows: &Rows<'_>,
     ) -> Result<Self, RunError> {
-        let (pass, shrink) = Pass::plan(image, recipe, clamp);
-        let first = Self { pass, pixels: image.pixels().into() };
+        let image = widened(&image, clamp).map_or(image, Cow::Owned);
+        let (pass, shrink) = Pass::plan(&image, recipe, clamp);
+        let first = Self { pass, image };
         let Some(pass) = shrink else { return Ok(first) };
-        Ok(Self {
-            pass,
-            pixels: first.whole_cube(rows)?.iter().map(|&[r, g, b, _]| [r, g, b]).collect(),
-        })
+        let larger: Vec<_> =
+            first.whole_cube(rows)?.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+        Ok(Self { image: Cow::Owned(HdrImage::new(pass.step.source, larger)), pass })
     }
 
     pub fn size(&self) -> u32 {
@@ -119,7 +137,7 @@ impl<'a> Resampler<'a> {
     }
 
     pub fn texel_cost(&self) -> Cost {
-        cost::of_resampled_texel(&self.pass.step)
+        self.pass.texel_cost()
     }
 
     pub fn whole_cube(&self, rows: &Rows<'_>) -> Result<Pages<Texel>, RunError> {
@@ -141,7 +159,7 @@ impl<'a> Resampler<'a> {
         let Step { size, taps, .. } = self.pass.step;
         let face = self.pass.faces[row.face()];
         let tap_edge = 2.0 / (size * taps) as f32;
-        let pixels = &self.pixels[..];
+        let pixels = self.image.pixels();
         for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let (x, y) = texel_corners(simd, size, row.first + block * LANES);
             let mut sums = [Vec4::ZERO; LANES];
@@ -177,7 +195,7 @@ impl<'a> Resampler<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let count = self.pass.fine_taps as usize;
+                let (count, pixels) = (self.pass.fine_taps as usize, self.image.pixels());
                 let mut sum = Vec4::ZERO;
                 for first in (0..count).step_by(LANES) {
                     let point: Floats<S> = counting(simd, first).to_float();
@@ -188,8 +206,7 @@ impl<'a> Resampler<'a> {
                         ((across - 0.5).mul_add(tap_edge, u), (down - 0.5).mul_add(tap_edge, v));
                     let footprint = self.locate(face_directions(face, u, v));
                     for lane in 0..LANES.min(count - first) {
-                        sum += footprint
-                            .blend(lane, |index| pixel(&self.pixels, index, self.pass.clamp));
+                        sum += footprint.blend(lane, |index| pixel(pixels, index, self.pass.clamp));
                     }
                 }
                 sum / sum.w

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use wgpu::{AdapterInfo, Backends, DeviceType, DownlevelFlags, InstanceDescriptor};
+use wgpu::{AdapterInfo, Backends, DeviceType, DownlevelFlags, InstanceDescriptor, InstanceFlags};
 
 use super::GpuError;
 
@@ -47,6 +47,8 @@ impl Adapter {
     fn among(backends: Backends) -> Vec<Self> {
         let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
         descriptor.backends &= backends;
+        // A debug build would turn on Direct3D's debug layer, which removes a host's own device.
+        descriptor.flags = InstanceFlags::empty().with_env();
         let instance = wgpu::Instance::new(descriptor);
         let mut adapters: Vec<_> = pollster::block_on(instance.enumerate_adapters(backends))
             .into_iter()

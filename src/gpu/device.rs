@@ -54,8 +54,13 @@ impl Gpu {
         &self.device
     }
 
-    /// The work in one submission: little enough that the slowest device of this kind stays far
-    /// below the two seconds of the strictest watchdog.
+    /// That device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The work in one submission: some tens of milliseconds on the slowest device of this kind,
+    /// since a watchdog may allow much less than Windows's two seconds.
     pub(crate) fn slice_cost(&self) -> Cost {
         match self.device.adapter_info().device_type {
             DeviceType::DiscreteGpu => 100_000_000,
@@ -117,17 +122,7 @@ impl Gpu {
     /// A lost device hands out invalid objects in silence, so even the plainest call then fails. Its
     /// own callback would say so, but belongs to whoever made the device.
     fn is_lost(&self) -> bool {
-        let descriptor = wgpu::BufferDescriptor {
-            label: None,
-            size: 4,
-            usage: wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        };
-        self.first_error(|| {
-            self.queue.write_buffer(&self.device.create_buffer(&descriptor), 0, &[0; 4])
-        })
-        .1
-        .is_some()
+        self.first_error(|| self.upload("probe", &[0u32])).1.is_some()
     }
 
     fn first_error<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {

@@ -1,11 +1,15 @@
-use bytemuck::Pod;
-use futures::channel::oneshot;
-use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, ComputePipeline};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use super::shader::WORKGROUP_SIZE;
-use super::{Gpu, GpuError, Shader};
+use futures::channel::oneshot;
+use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
+
+use super::{Dispatch, Gpu, GpuError};
 use crate::progress::Meter;
-use crate::{Cost, RunError};
+use crate::{Cost, Rows, RunError};
+
+/// The last thing that a slice writes. Metal reports work that its watchdog ended as done.
+const RECEIPT: [u8; 4] = *b"done";
 
 /// A device, as the WGSL form of a [`Kernel`](crate::Kernel) sees it.
 ///
@@ -13,7 +17,7 @@ use crate::{Cost, RunError};
 /// copied out, so a job never has more than two in the queue and other jobs get their turn.
 pub struct Job<'a> {
     gpu: &'a Gpu,
-    meter: Meter<'a>,
+    meter: Arc<Meter<'a>>,
     recording: Slice<'a>,
     encoder: Option<CommandEncoder>,
     running: Option<Submitted<'a>>,
@@ -27,9 +31,10 @@ struct Slice<'a> {
 }
 
 struct Submitted<'a> {
-    slice: Slice<'a>,
+    cost: Cost,
     index: Option<wgpu::SubmissionIndex>,
-    mapped: Vec<oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>>,
+    receipt: Mapping,
+    readbacks: Vec<(Mapping, Vec<&'a mut [u8]>)>,
 }
 
 impl<'a> Job<'a> {
@@ -37,15 +42,16 @@ impl<'a> Job<'a> {
     pub(crate) const BAND_BYTES: usize = 16 << 20;
 
     pub(crate) fn new(gpu: &'a Gpu, meter: Meter<'a>) -> Self {
-        Self { gpu, meter, recording: Slice::default(), encoder: None, running: None }
+        Self { gpu, meter: meter.into(), recording: Slice::default(), encoder: None, running: None }
     }
 
     pub(crate) fn gpu(&self) -> &'a Gpu {
         self.gpu
     }
 
-    pub(crate) fn device(&self) -> &'a wgpu::Device {
-        &self.gpu.device
+    /// The CPU's threads, for what is quicker done than uploaded.
+    pub(crate) fn rows(&self) -> Rows<'a> {
+        Rows::metered(self.gpu, self.meter.clone())
     }
 
     pub(crate) fn encoder(&mut self) -> &mut CommandEncoder {
@@ -53,71 +59,13 @@ impl<'a> Job<'a> {
             .get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
-    /// A zeroed storage buffer.
-    pub(crate) fn storage<T>(&self, label: &str, len: usize) -> Buffer {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        self.buffer(label, len.max(1) * size_of::<T>(), usage)
-    }
-
-    pub(crate) fn upload<T: Pod>(&self, label: &str, items: &[T]) -> Buffer {
-        let buffer = self.storage::<T>(label, items.len());
-        self.gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
-        buffer
-    }
-
-    /// Records `invocations` of `shader`, with `params` at binding 0 and `buffers` after it.
-    pub(crate) fn dispatch(
-        &mut self,
-        shader: &Shader,
-        params: &impl Pod,
-        buffers: &[&Buffer],
-        invocations: usize,
-    ) -> Result<(), GpuError> {
-        let resources = buffers.iter().map(|buffer| buffer.as_entire_binding());
-        self.dispatch_pipeline(
-            shader.name,
-            &self.gpu.pipeline(shader)?,
-            params,
-            resources,
-            invocations,
-        );
-        Ok(())
-    }
-
-    pub(crate) fn dispatch_pipeline<'r>(
-        &mut self,
-        label: &str,
-        pipeline: &ComputePipeline,
-        params: &impl Pod,
-        resources: impl IntoIterator<Item = BindingResource<'r>>,
-        invocations: usize,
-    ) {
-        let uniform =
-            self.buffer(label, size_of_val(params), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        self.gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(params));
-        let mut entries =
-            vec![wgpu::BindGroupEntry { binding: 0, resource: uniform.as_entire_binding() }];
-        for (binding, resource) in (1..).zip(resources) {
-            entries.push(wgpu::BindGroupEntry { binding, resource });
-        }
-        let group = self.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(label),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
-        let mut pass = self.encoder().begin_compute_pass(&descriptor);
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(invocations.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+    pub(crate) fn record(&mut self, dispatches: &[Dispatch]) {
+        Dispatch::record_all(dispatches, self.encoder());
     }
 
     /// Has the start of `buffer` fill `targets`, one after another, by the end of the job.
     pub(crate) fn read_back(&mut self, buffer: &Buffer, targets: Vec<&'a mut [u8]>) {
-        let bytes = targets.iter().map(|target| target.len()).sum();
-        let staging =
-            self.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        self.encoder().copy_buffer_to_buffer(buffer, 0, &staging, 0, bytes as u64);
+        let staging = self.stage(buffer, targets.iter().map(|target| target.len()).sum());
         self.recording.readbacks.push((staging, targets));
     }
 
@@ -135,16 +83,20 @@ impl<'a> Job<'a> {
 
     /// Submits what is recorded, then waits for the slice before it.
     pub(crate) fn end_slice(&mut self) -> Result<(), RunError> {
-        let Some(encoder) = self.encoder.take() else { return Ok(()) };
-        let slice = std::mem::take(&mut self.recording);
-        let index = self.gpu.queue.submit([encoder.finish()]);
-        let mapped = slice.readbacks.iter().map(|(staging, _)| {
-            let (sender, receiver) = oneshot::channel();
-            // A job that was cancelled no longer listens.
-            staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
-            receiver
-        });
-        let submitted = Submitted { mapped: mapped.collect(), slice, index };
+        if self.encoder.is_none() {
+            return Ok(());
+        }
+        let receipt = self.stage(&self.gpu.upload("receipt", &RECEIPT), RECEIPT.len());
+        let Slice { cost, readbacks } = std::mem::take(&mut self.recording);
+        let index = self.gpu.queue.submit(self.encoder.take().map(CommandEncoder::finish));
+        let readbacks =
+            readbacks.into_iter().map(|(staging, targets)| (Mapping::of(staging), targets));
+        let submitted = Submitted {
+            cost,
+            index,
+            receipt: Mapping::of(receipt),
+            readbacks: readbacks.collect(),
+        };
         self.running.replace(submitted).map_or(Ok(()), |earlier| self.collect(earlier))
     }
 
@@ -153,35 +105,55 @@ impl<'a> Job<'a> {
         self.running.take().map_or(Ok(()), |last| self.collect(last))
     }
 
-    fn collect(&self, Submitted { slice, index, mapped }: Submitted<'a>) -> Result<(), RunError> {
-        fn lost(error: impl ToString) -> GpuError {
-            GpuError::Lost(error.to_string())
-        }
-        self.device()
-            .poll(wgpu::PollType::Wait { submission_index: index, timeout: None })
+    fn stage(&mut self, buffer: &Buffer, bytes: usize) -> Buffer {
+        let staging =
+            self.gpu.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        self.encoder().copy_buffer_to_buffer(buffer, 0, &staging, 0, bytes as u64);
+        staging
+    }
+
+    fn collect(&self, slice: Submitted<'a>) -> Result<(), RunError> {
+        let wait = wgpu::PollType::Wait { submission_index: slice.index, timeout: None };
+        // wgpu panics if the driver reports the loss during a wait.
+        catch_unwind(AssertUnwindSafe(|| self.gpu.device.poll(wait)))
+            .map_err(|_| lost("its driver reset it"))?
             .map_err(lost)?;
-        for ((staging, targets), mapped) in slice.readbacks.into_iter().zip(mapped) {
-            // Another thread's poll may be the one that delivers the mapping.
-            pollster::block_on(mapped).map_err(lost)?.map_err(lost)?;
-            let view = staging.get_mapped_range(..).map_err(lost)?;
-            let mut rest = &view[..];
-            for target in targets {
-                let (bytes, after) = rest.split_at(target.len());
-                target.copy_from_slice(bytes);
-                rest = after;
-            }
+        if slice.receipt.read(|bytes| bytes[..] != RECEIPT)? {
+            return Err(lost("its driver ended the work early").into());
+        }
+        for (mapping, targets) in slice.readbacks {
+            mapping.read(|bytes| {
+                let mut rest = &bytes[..];
+                for target in targets {
+                    let (bytes, after) = rest.split_at(target.len());
+                    target.copy_from_slice(bytes);
+                    rest = after;
+                }
+            })?;
         }
         self.meter.spend(slice.cost);
         self.meter.check()
     }
+}
 
-    fn buffer(&self, label: &str, bytes: usize, usage: BufferUsages) -> Buffer {
-        let descriptor = wgpu::BufferDescriptor {
-            label: Some(label),
-            size: bytes as u64,
-            usage,
-            mapped_at_creation: false,
-        };
-        self.device().create_buffer(&descriptor)
+/// A staging buffer that will be mapped once its slice has run.
+struct Mapping(Buffer, oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>);
+
+impl Mapping {
+    fn of(staging: Buffer) -> Self {
+        let (sender, receiver) = oneshot::channel();
+        // A job that was cancelled no longer listens.
+        staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
+        Self(staging, receiver)
     }
+
+    fn read<T>(self, read: impl FnOnce(&BufferView) -> T) -> Result<T, GpuError> {
+        // Another thread's poll may be the one that delivers the mapping.
+        pollster::block_on(self.1).map_err(lost)?.map_err(lost)?;
+        Ok(read(&self.0.get_mapped_range(..).map_err(lost)?))
+    }
+}
+
+fn lost(cause: impl ToString) -> GpuError {
+    GpuError::Lost(cause.to_string())
 }

@@ -2,12 +2,14 @@
 
 mod adapter;
 mod device;
+mod dispatch;
 mod job;
 mod resident;
 mod shader;
 
 pub use adapter::Adapter;
 pub use device::Gpu;
+pub(crate) use dispatch::Dispatch;
 pub use job::Job;
 pub(crate) use resident::{Resident, TABLE_EDGE, layered_texture};
 pub(crate) use shader::{Shader, shader, shared_struct};

@@ -1,8 +1,7 @@
 //! What stays on a device from one job to the next.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
-
-use wgpu::util::DeviceExt;
 
 use super::{Gpu, GpuError};
 use crate::sync::lock;
@@ -43,19 +42,31 @@ impl Gpu {
             height: rows.min(TABLE_EDGE),
             depth_or_array_layers: rows.div_ceil(TABLE_EDGE),
         };
-        let mut padded = bytes.to_vec();
-        padded.resize(
-            4 * size.width as usize * size.height as usize * size.depth_or_array_layers as usize,
-            0,
-        );
         self.catching_errors(|| {
-            let descriptor = layered_texture(label, size, wgpu::TextureFormat::R32Uint);
-            let texture = self.device.create_texture_with_data(
-                &self.queue,
-                &descriptor,
-                Default::default(),
-                &padded,
-            );
+            let texture = self.device.create_texture(&layered_texture(
+                label,
+                size,
+                wgpu::TextureFormat::R32Uint,
+            ));
+            let row_bytes = 4 * TABLE_EDGE as usize;
+            // Layer by layer, since one upload must fit a buffer.
+            for (z, layer) in (0..).zip(bytes.chunks(row_bytes * TABLE_EDGE as usize)) {
+                let mut layer = Cow::Borrowed(layer);
+                let height = layer.len().div_ceil(row_bytes);
+                if layer.len() < height * row_bytes {
+                    layer.to_mut().resize(height * row_bytes, 0);
+                }
+                let origin = wgpu::Origin3d { z, ..wgpu::Origin3d::ZERO };
+                self.queue.write_texture(
+                    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+                    &layer,
+                    wgpu::TexelCopyBufferLayout {
+                        bytes_per_row: Some(row_bytes as u32),
+                        ..Default::default()
+                    },
+                    wgpu::Extent3d { height: height as u32, depth_or_array_layers: 1, ..size },
+                );
+            }
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
             Ok(texture
                 .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))

@@ -134,7 +134,7 @@ impl Baker {
     }
 
     /// Queues any work on the service's back end, such as a bake with decoding before it. It should
-    /// pass the watcher on, and is run once more if the device is lost.
+    /// pass the watcher on, and is run once more if the device is lost, unless it is a user's WGSL.
     pub fn submit<T: Send + 'static>(
         &self,
         kind: JobKind,
@@ -189,7 +189,8 @@ impl Shared {
             }
             if ticket.is_resolved() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let mut may_retry = true;
+        // A user's own code may be what lost the device, and a second reset can take the desktop's too.
+        let mut may_retry = kind != JobKind::WgslChunks;
         loop {
             let gpu = match self.devices.backend(kind == JobKind::WgslChunks)? {
                 Backend::Cpu => return work(&self.side(kind).pool, &watcher),

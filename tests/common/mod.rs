@@ -1,6 +1,7 @@
 //! What all the test suites share.
 #![allow(dead_code)]
 
+pub mod probe;
 pub mod skies;
 
 use std::collections::BTreeSet;
@@ -70,9 +71,14 @@ impl RowScheduler for BackwardsPool {
 
 /// A device that the test opens itself, as a renderer would, with wgpu's default limits.
 pub fn own_device() -> Option<(wgpu::Device, wgpu::Queue)> {
+    device_with(wgpu::Limits::default())
+}
+
+pub fn device_with(required_limits: wgpu::Limits) -> Option<(wgpu::Device, wgpu::Queue)> {
     gpu()?;
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    Some(pollster::block_on(adapter.request_device(&Default::default())).unwrap())
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    Some(pollster::block_on(adapter.request_device(&descriptor)).unwrap())
 }

@@ -36,6 +36,15 @@ fn a_small_sun_at_a_pole_on_the_seam_and_on_a_corner() {
 }
 
 #[test]
+fn one_hot_pixel_in_any_row_near_a_pole() {
+    for (row, size) in [(0, 128), (1, 256), (4, 128), (20, 256), (60, 128), (80, 128), (510, 256)] {
+        let mut pixels = panorama(1024, dusk).pixels().to_vec();
+        pixels[row * 1024 + (row * 97) % 1024] = [3e7, 2e7, 1e7];
+        assert_accurate(&HdrImage::panorama(1024, 512, pixels).unwrap(), sized(size, Method::Tree));
+    }
+}
+
+#[test]
 fn close_lamps_of_different_colours() {
     assert_accurate(&panorama(1024, lamps), Settings::default());
 }

@@ -8,10 +8,12 @@ mod common;
 mod exports;
 #[cfg(feature = "files")]
 mod files;
+mod large;
 #[cfg(feature = "files")]
 mod layouts;
 mod parity;
 mod payload;
+mod rebake;
 mod schedulers;
 mod shading;
 mod sources;

@@ -210,6 +210,41 @@ fn a_lost_device_of_the_bakers_own_is_replaced_and_the_job_run_again() {
 }
 
 #[test]
+fn a_buffer_that_the_device_refuses_fails_its_own_ticket_only() {
+    let limits = wgpu::Limits {
+        max_buffer_size: 1 << 20,
+        max_storage_buffer_binding_size: 1 << 20,
+        ..Default::default()
+    };
+    let Some((device, queue)) = common::device_with(limits) else { return };
+    let baker = Baker::from_device(device, queue).unwrap();
+    let refusal = baker.bake_environment(sky(512).unwrap(), quick()).unwrap().wait().unwrap_err();
+    assert!(refusal.to_string().contains("1048576"), "{refusal}");
+    let queue = SubmitQueue::new();
+    let inbox = queue.open(8, 100).unwrap();
+    assert_eq!(
+        baker.bake_chunks(&noise(), requests(&inbox, 0), 8, queue.clone()).unwrap().wait(),
+        Ok(20)
+    );
+}
+
+#[test]
+fn a_users_wgsl_is_not_run_again_on_a_new_device() {
+    if common::gpu().is_none() {
+        return;
+    }
+    let (baker, mut runs) = (Baker::new(BackendChoice::Gpu).unwrap(), 0);
+    let lost = RunError::Gpu(gpu::GpuError::Lost("a watchdog".into()));
+    let reported = lost.clone();
+    let ticket = baker.submit(JobKind::WgslChunks, move |_, _| {
+        runs += 1;
+        if runs == 1 { Err(reported.clone().into()) } else { Ok(()) }
+    });
+    assert_eq!(ticket.unwrap().wait(), Err(lost.into()));
+    baker.bake_environment(sky(64).unwrap(), quick()).unwrap().wait().unwrap();
+}
+
+#[test]
 fn a_thousand_mixed_jobs_from_eight_threads_all_resolve() {
     let source = Arc::new(sky(32).unwrap());
     for baker in bakers() {

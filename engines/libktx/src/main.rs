@@ -11,6 +11,7 @@ use libktx_rs::{RustKtxStream, Texture, TextureCreateFlags};
 fn main() -> Result<(), Box<dyn Error>> {
     let file = File::open(std::env::args().nth(1).ok_or("give a file")?)?;
     let stream = RustKtxStream::new(Box::new(file)).map_err(|code| format!("stream: {code}"))?;
+    #[expect(clippy::arc_with_non_send_sync, reason = "libktx-rs asks for this type")]
     let source =
         StreamSource::new(Arc::new(Mutex::new(stream)), TextureCreateFlags::LOAD_IMAGE_DATA);
     let mut faces = Vec::new();

@@ -3,13 +3,14 @@
 use glam::Vec4;
 use wgpu::Buffer;
 
+use super::passes::{Piece, Runner, Span, Work};
 use super::source::{Band, SourceWindow};
+use crate::environment::Texel;
 use crate::environment::cube::{padded, texel_count};
 use crate::environment::highlights::PIXELS_PER_BIT_LOG2;
 use crate::environment::recipe::band_texels;
 use crate::environment::resample::Pass;
-use crate::environment::{Texel, cost};
-use crate::gpu::{Job, Shader, shader, shared_struct};
+use crate::gpu::{Shader, shader, shared_struct};
 use crate::lanes::ATAN_SERIES;
 use crate::{Cost, RunError};
 
@@ -26,53 +27,43 @@ shared_struct! {
         fine_stride: u32,
         first: u32,
         count: u32,
-        padding_a: u32,
-        padding_b: u32,
+        /// Where texel `first` is in the buffer.
+        offset: u32,
+        padding: u32,
     }
-}
-
-/// A finished run of whole rows on one face.
-pub(super) struct Piece {
-    pub first: usize,
-    pub count: usize,
-    pub texels: Buffer,
 }
 
 /// One pass, which adds up its result as the source's bands go by.
 pub(super) struct DeviceResample {
     pass: Pass,
     highlights: Buffer,
+    level: Option<usize>,
+    /// The input of a second pass. Without one, the result is handed over in pieces.
+    whole: Option<Buffer>,
     piece_texels: usize,
     /// Empty before the first band and after the last.
     unfinished: Vec<Option<Buffer>>,
 }
 
 impl DeviceResample {
-    pub fn new(job: &Job<'_>, pass: Pass) -> Self {
+    pub fn new(
+        runner: &dyn Runner,
+        pass: Pass,
+        level: Option<usize>,
+        whole: Option<Buffer>,
+    ) -> Self {
         let size = pass.step.size;
-        let piece_texels =
-            band_texels(size, cost::of_resampled_texel(&pass.step), job.gpu().slice_cost());
-        let highlights = job.upload("highlights", &pass.highlights.0);
-        Self {
-            pass,
-            highlights,
-            piece_texels,
-            unfinished: vec![None; texel_count(size) / piece_texels],
-        }
+        let piece_texels = band_texels(size, pass.texel_cost(), runner.budget());
+        let highlights = runner.gpu().upload("highlights", &pass.highlights.0);
+        let unfinished = vec![whole.clone(); texel_count(size) / piece_texels];
+        Self { pass, highlights, level, whole, piece_texels, unfinished }
     }
 
-    /// Adds one of `bands` bands. With the last, each piece goes to `deliver`, in order.
-    pub fn add_band<'a>(
-        &mut self,
-        job: &mut Job<'a>,
-        band: &Band,
-        bands: usize,
-        mut deliver: impl FnMut(&mut Job<'a>, Piece),
-    ) -> Result<(), RunError> {
+    pub fn add_band(&mut self, runner: &mut dyn Runner, band: &Band) -> Result<(), RunError> {
         let (Pass { step, faces, fine_taps, fine_stride, .. }, count) =
             (&self.pass, self.piece_texels);
         for (index, unfinished) in self.unfinished.iter_mut().enumerate() {
-            let first = index * count;
+            let (gpu, first) = (runner.gpu(), index * count);
             let params = ResampleParams {
                 source: band.window,
                 face: padded(faces[first / (step.size as usize).pow(2)]),
@@ -83,19 +74,20 @@ impl DeviceResample {
                 fine_stride: *fine_stride,
                 first: first as u32,
                 count: count as u32,
-                padding_a: 0,
-                padding_b: 0,
+                offset: if self.whole.is_some() { first as u32 } else { 0 },
+                padding: 0,
             };
-            let texels = unfinished
-                .take()
-                .unwrap_or_else(|| job.storage::<Texel>("resampled texels", count));
-            job.dispatch(&RESAMPLE, &params, &[&band.pixels, &self.highlights, &texels], count)?;
-            if band.window.is_last() {
-                deliver(job, Piece { first, count, texels });
-            } else {
-                *unfinished = Some(texels);
-            }
-            job.spent(count as Cost * cost::of_resampled_texel(step) / bands as Cost)?;
+            let texels =
+                unfinished.get_or_insert_with(|| gpu.storage::<Texel>("resampled texels", count));
+            let dispatch =
+                gpu.bind(&RESAMPLE, &params, &[&band.pixels, &self.highlights, texels], count)?;
+            let finished = unfinished.take_if(|_| band.window.is_last() && self.whole.is_none());
+            let spans = vec![Span { level: self.level, first, count }];
+            runner.run(Work {
+                dispatches: vec![dispatch],
+                cost: band.window.share_of(count as Cost * self.pass.texel_cost()),
+                finishes: finished.map(|texels| Piece { texels, spans }),
+            })?;
         }
         Ok(())
     }

@@ -1,9 +1,12 @@
 //! A source on the device, one band of rows at a time.
 
+use std::ops::Range;
+
 use wgpu::Buffer;
 
+use crate::Cost;
+use crate::environment::Projection;
 use crate::environment::image::{LUMINANCE, Shape};
-use crate::environment::{HdrImage, Projection};
 use crate::gpu::{Job, shared_struct};
 
 const BAND_BYTES: usize = 2 * Job::BAND_BYTES;
@@ -43,11 +46,8 @@ impl SourceWindow {
     }
 
     /// The bands that an image passes in.
-    pub(super) fn bands(
-        image: &HdrImage,
-        clamp: f32,
-    ) -> impl ExactSizeIterator<Item = Self> + use<> {
-        let whole = Self::whole(image.shape, 3, clamp);
+    pub(super) fn bands(shape: Shape, clamp: f32) -> impl Iterator<Item = Self> {
+        let whole = Self::whole(shape, 3, clamp);
         let rows = BAND_BYTES / (whole.width as usize * size_of::<[f32; 3]>());
         let band = move |first_row: u32| Self {
             first_row,
@@ -61,6 +61,17 @@ impl SourceWindow {
         (self.end_row - self.first_row) as usize * self.width as usize
     }
 
+    /// The indices of the pixels in its buffer.
+    pub(super) fn held(&self) -> Range<usize> {
+        let start_of = |row: u32| row.min(self.height) as usize * self.width as usize;
+        start_of(self.first_row)..start_of(self.end_row + 1)
+    }
+
+    /// Its share of some work over the whole source.
+    pub(super) fn share_of(&self, cost: Cost) -> Cost {
+        cost * Cost::from(self.end_row - self.first_row) / Cost::from(self.height)
+    }
+
     pub(super) fn is_last(&self) -> bool {
         self.end_row == self.height
     }
@@ -69,12 +80,4 @@ impl SourceWindow {
 pub(in crate::environment) struct Band {
     pub window: SourceWindow,
     pub pixels: Buffer,
-}
-
-impl Band {
-    pub(super) fn upload(job: &Job<'_>, image: &HdrImage, window: SourceWindow) -> Self {
-        let start_of = |row: u32| row.min(window.height) as usize * window.width as usize;
-        let pixels = &image.pixels()[start_of(window.first_row)..start_of(window.end_row + 1)];
-        Self { window, pixels: job.upload("source band", pixels) }
-    }
 }

@@ -10,12 +10,15 @@ use super::Lobe;
 use super::gather::*;
 use super::layout::Layout;
 use super::moments::{NO_ENERGY, Node};
-use super::patches::{FINAL_EDGE, interpolation, points, trunk_edge};
-use crate::environment::cube::padded;
+use super::patches::{FINAL_EDGE, interpolation, points, trunk_band, trunk_edge};
+use crate::environment::cube::{padded, texel_count};
+use crate::environment::device::passes::{Piece, Runner, Span, Work};
 use crate::environment::device::source::{Band, SourceWindow};
-use crate::environment::{FaceRow, HdrImage, Texel, cost};
-use crate::gpu::{Job, Shader, shader, shared_struct};
-use crate::{Cost, RunError};
+use crate::environment::image::Shape;
+use crate::environment::recipe::Level;
+use crate::environment::{HdrImage, Texel, cost};
+use crate::gpu::{Dispatch, Job, Shader, shader, shared_struct};
+use crate::{Cost, Gpu, RunError};
 
 const NODE_CONSTANTS: &[(&str, f64)] = &[("NO_ENERGY", NO_ENERGY as f64)];
 const GATHER_CONSTANTS: &[(&str, f64)] = &[
@@ -44,7 +47,11 @@ shared_struct! {
     pub(crate) struct LeavesParams {
         source: SourceWindow,
         floor: Vec3,
+        first: u32,
         count: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
     }
 }
 
@@ -111,12 +118,23 @@ pub(in crate::environment) struct DeviceTree {
     nodes: Buffer,
 }
 
-/// A band of trunks, with its lobe and its face.
-pub(in crate::environment) type TrunkRow<'a> = (FaceRow<'a>, Lobe, Mat3);
+/// A band of trunks across one face.
+struct TrunkRow {
+    span: Span,
+    level: Level,
+}
 
 impl DeviceTree {
-    pub fn new(job: &Job<'_>, image: &HdrImage, sharpest: f32, clamp: f32) -> Self {
-        let layout = Layout::new(image, sharpest);
+    pub fn new(gpu: &Gpu, image: &HdrImage, sharpest: f32, clamp: f32) -> Self {
+        Self::with_layout(gpu, Layout::new(image, sharpest), image.floor(clamp))
+    }
+
+    /// For pixels that are not known yet.
+    pub fn for_shape(gpu: &Gpu, shape: Shape, sharpest: f32) -> Self {
+        Self::with_layout(gpu, Layout::for_shape(shape, sharpest, |_, _, _| false), Vec3::ZERO)
+    }
+
+    fn with_layout(gpu: &Gpu, layout: Layout, floor: Vec3) -> Self {
         let mut by_height: Vec<Vec<u32>> = Vec::new();
         for (index, cell) in (0..).zip(&layout.cells) {
             by_height.resize(by_height.len().max(cell.height as usize + 1), Vec::new());
@@ -127,59 +145,81 @@ impl DeviceTree {
             Some(range.clone())
         });
         Self {
-            floor: image.floor(clamp),
+            floor,
             heights: heights.collect(),
-            order: job.upload("cell order", &by_height.concat()),
-            cells: job.upload("cells", &layout.cells),
-            rows: job.upload("grid rows", &layout.grid.rows),
-            columns: job.upload("grid columns", &layout.grid.columns),
-            nodes: job.storage::<Node>("nodes", layout.cells.len()),
+            order: gpu.upload("cell order", &by_height.concat()),
+            cells: gpu.upload("cells", &layout.cells),
+            rows: gpu.upload("grid rows", &layout.grid.rows),
+            columns: gpu.upload("grid columns", &layout.grid.columns),
+            nodes: gpu.storage::<Node>("nodes", layout.cells.len()),
             layout,
         }
     }
 
     /// Adds one band of the source to the leaves.
-    pub fn add_band(&self, job: &mut Job<'_>, band: &Band) -> Result<(), RunError> {
-        let params =
-            LeavesParams { source: band.window, floor: self.floor, count: self.heights[0].end };
+    pub fn add_band(&self, runner: &mut dyn Runner, band: &Band) -> Result<(), RunError> {
+        let (leaves, cost) =
+            (self.heights[0].end, band.window.pixel_count() as Cost * cost::TREE_PIXEL);
+        let parts = cost.div_ceil(runner.budget());
+        let most = leaves.div_ceil(parts as u32);
         let buffers =
             [&band.pixels, &self.order, &self.cells, &self.rows, &self.columns, &self.nodes];
-        job.dispatch(&LEAVES, &params, &buffers, params.count as usize)?;
-        job.spent(band.window.pixel_count() as Cost * cost::TREE_PIXEL)
+        for first in (0..leaves).step_by(most as usize) {
+            let (source, count) = (band.window, most.min(leaves - first));
+            let params =
+                LeavesParams { source, floor: self.floor, first, count, ..Zeroable::zeroed() };
+            let dispatches = vec![runner.gpu().bind(&LEAVES, &params, &buffers, count as usize)?];
+            runner.run(Work { dispatches, cost: cost / parts, finishes: None })?;
+        }
+        Ok(())
     }
 
-    /// Sums the leaves up to the roots, then fills `rows`.
-    pub fn gather<'a>(
+    /// Sums the leaves up to the roots, then fills `levels`, each of which has its place in the recipe.
+    pub fn gather(
         &self,
-        job: &mut Job<'a>,
-        mut rows: Vec<TrunkRow<'a>>,
+        runner: &mut dyn Runner,
+        faces: &[Mat3; 6],
+        mut levels: Vec<(usize, Level)>,
     ) -> Result<(), RunError> {
-        for cells in &self.heights[1..] {
+        let reduce = |cells: &Range<u32>| {
             let params = ReduceParams { first: cells.start, count: cells.len() as u32 };
-            job.dispatch(&REDUCE, &params, &[&self.order, &self.cells, &self.nodes], cells.len())?;
-        }
+            runner.gpu().bind(
+                &REDUCE,
+                &params,
+                &[&self.order, &self.cells, &self.nodes],
+                cells.len(),
+            )
+        };
+        let dispatches = self.heights[1..].iter().map(reduce).collect::<Result<_, _>>()?;
+        runner.run(Work { dispatches, cost: 0, finishes: None })?;
 
         // Largest first, so that the trunks which reach any depth are a prefix of their batch.
-        rows.sort_by_key(|(row, ..)| std::cmp::Reverse(row.size));
-        let most_texels = ((job.gpu().slice_cost() / cost::TREE_TEXEL) as usize)
+        levels.sort_by_key(|(_, level)| std::cmp::Reverse(level.size));
+        let rows = levels.into_iter().flat_map(|(place, level)| {
+            let count = trunk_band(level.size);
+            let row =
+                move |first| TrunkRow { span: Span { level: Some(place), first, count }, level };
+            (0..texel_count(level.size)).step_by(count).map(row)
+        });
+        let most_texels = ((runner.budget() / cost::TREE_TEXEL) as usize)
             .min(Job::BAND_BYTES / size_of::<Texel>());
-        let mut rows = rows.into_iter().peekable();
+        let mut rows = rows.peekable();
         while let Some(first) = rows.next() {
-            let mut texels = first.0.texels.len();
+            let mut count = first.span.count;
             let mut batch = vec![first];
-            while let Some(next) =
-                rows.next_if(|(row, ..)| texels + row.texels.len() <= most_texels)
-            {
-                texels += next.0.texels.len();
+            while let Some(next) = rows.next_if(|row| count + row.span.count <= most_texels) {
+                count += next.span.count;
                 batch.push(next);
             }
-            let output = job.storage::<Texel>("gathered texels", texels);
-            self.gather_trunks(job, &trunks(&batch), &output)?;
-            job.read_back(
-                &output,
-                batch.into_iter().map(|(row, ..)| bytemuck::cast_slice_mut(row.texels)).collect(),
-            );
-            job.spent(texels as Cost * cost::TREE_TEXEL)?;
+            let texels = runner.gpu().storage::<Texel>("gathered texels", count);
+            let joined =
+                |rows: &[TrunkRow]| Span { count: rows.len() * rows[0].span.count, ..rows[0].span };
+            let spans = batch.chunk_by(|a, b| a.span.level == b.span.level).map(joined).collect();
+            runner.run(Work {
+                dispatches: self.gather_trunks(runner.gpu(), &trunks(&batch, faces), &texels)?,
+                cost: count as Cost * cost::TREE_TEXEL,
+                finishes: Some(Piece { texels, spans }),
+            })?;
         }
         Ok(())
     }
@@ -187,17 +227,18 @@ impl DeviceTree {
     /// One dispatch for each depth, over the patches of all the trunks at once.
     fn gather_trunks(
         &self,
-        job: &mut Job<'_>,
+        gpu: &Gpu,
         trunks: &[Trunk],
         output: &Buffer,
-    ) -> Result<(), RunError> {
+    ) -> Result<Vec<Dispatch>, RunError> {
+        let mut dispatches = Vec::new();
         let patches = |depth: u32| {
             trunks.iter().filter(|trunk| trunk.edge >> depth >= FINAL_EDGE).count() << (2 * depth)
         };
-        let trunk_buffer = job.upload("trunks", trunks);
+        let trunk_buffer = gpu.upload("trunks", trunks);
         let roots = Handover { count: self.layout.roots.len() as u32, ..Handover::zeroed() };
         let mut parents =
-            [job.upload("root handover", &[roots]), job.upload("roots", &self.layout.roots)];
+            [gpu.upload("root handover", &[roots]), gpu.upload("roots", &self.layout.roots)];
         for depth in (0..).take_while(|&depth| patches(depth) > 0) {
             let params = GatherParams {
                 points: [false, true].map(points),
@@ -210,28 +251,28 @@ impl DeviceTree {
             };
             let handing_over = patches(depth + 1) / 4;
             let own = [
-                job.storage::<Handover>("handovers", handing_over),
-                job.storage::<u32>("deferred nodes", handing_over * MOST_DEFERRED),
+                gpu.storage::<Handover>("handovers", handing_over),
+                gpu.storage::<u32>("deferred nodes", handing_over * MOST_DEFERRED),
             ];
             let buffers =
                 [&self.nodes, &trunk_buffer, &parents[0], &parents[1], &own[0], &own[1], output];
-            job.dispatch(&GATHER, &params, &buffers, patches(depth))?;
+            dispatches.push(gpu.bind(&GATHER, &params, &buffers, patches(depth))?);
             parents = own;
         }
-        Ok(())
+        Ok(dispatches)
     }
 }
 
-fn trunks(rows: &[TrunkRow<'_>]) -> Vec<Trunk> {
+fn trunks(rows: &[TrunkRow], faces: &[Mat3; 6]) -> Vec<Trunk> {
     let (mut trunks, mut row_start) = (Vec::new(), 0);
-    for (row, lobe, face) in rows {
-        let (size, edge) = (row.size, trunk_edge(row.size));
+    for &TrunkRow { span, level: Level { size, filter, .. } } in rows {
+        let (edge, top) = (trunk_edge(size), span.first as u32 / size);
         let first = Trunk {
-            face: padded(*face),
-            lobe: *lobe,
+            face: padded(faces[(top / size) as usize]),
+            lobe: Lobe::new(filter),
             size,
             edge,
-            y: row.rows().start as u32,
+            y: top % size,
             ..Trunk::zeroed()
         };
         trunks.extend((0..size).step_by(edge as usize).map(|x| Trunk {
@@ -239,7 +280,7 @@ fn trunks(rows: &[TrunkRow<'_>]) -> Vec<Trunk> {
             first_texel: row_start + x,
             ..first
         }));
-        row_start += row.texels.len() as u32;
+        row_start += span.count as u32;
     }
     trunks
 }

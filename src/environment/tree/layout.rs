@@ -85,7 +85,7 @@ impl Layout {
         })
     }
 
-    fn for_shape(
+    pub fn for_shape(
         source: Shape,
         sharpest: f32,
         is_bright: impl Fn(&PixelGrid, Range<usize>, Range<usize>) -> bool,

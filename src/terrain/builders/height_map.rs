@@ -180,7 +180,7 @@ impl HeightMap {
         };
         Ok(Program {
             pipeline: job.gpu().pipeline(&HEIGHT_MAP)?,
-            buffers: vec![job.upload("maps", &[maps])],
+            buffers: vec![job.gpu().upload("maps", &[maps])],
             textures: textures.into(),
         })
     }

@@ -139,8 +139,10 @@ impl Kernel for Surfaces<'_> {
         let group = (Job::BAND_BYTES / Surface::bytes_at(tile_res)).max(1);
         for (tiles, surfaces) in self.tiles.chunks(group).zip(self.surfaces.chunks_mut(group)) {
             let texels = tiles.len() * tile_res.pow(2) as usize;
-            let (tiles, output) =
-                (job.upload("tiles", tiles), job.storage::<[u32; 3]>("surfaces", texels));
+            let (tiles, output) = (
+                job.gpu().upload("tiles", tiles),
+                job.gpu().storage::<[u32; 3]>("surfaces", texels),
+            );
             for first in (0..texels).step_by(slice_texels) {
                 if first > 0 {
                     job.spent(slice_texels as Cost * texel_cost)?;
@@ -158,7 +160,13 @@ impl Kernel for Surfaces<'_> {
                     .map(wgpu::Buffer::as_entire_binding);
                 let resources =
                     buffers.chain(program.textures.iter().map(BindingResource::TextureView));
-                job.dispatch_pipeline("surface", &program.pipeline, &params, resources, count);
+                job.record(&[job.gpu().bind_pipeline(
+                    "surface",
+                    &program.pipeline,
+                    &params,
+                    resources,
+                    count,
+                )]);
             }
             let arrays =
                 surfaces.iter_mut().flat_map(|Surface { heights, colors, normals, .. }| {

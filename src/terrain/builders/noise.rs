@@ -162,9 +162,9 @@ impl NoiseProvider {
 impl Recipe {
     pub fn program(&self, job: &Job<'_>) -> Result<Program, RunError> {
         let buffers = vec![
-            job.upload("shaping", &[self.shaping]),
-            job.upload("octaves", &self.octaves),
-            job.upload("coats", &COATS),
+            job.gpu().upload("shaping", &[self.shaping]),
+            job.gpu().upload("octaves", &self.octaves),
+            job.gpu().upload("coats", &COATS),
         ];
         Ok(Program { pipeline: job.gpu().pipeline(&NOISE)?, buffers, textures: Vec::new() })
     }

@@ -72,13 +72,18 @@ impl Kernel for Normals<'_> {
                 count: count as u32,
                 height_scale: self.height_scale,
             };
-            let output = job.storage::<Rgba8>("normals", count);
+            let output = job.gpu().storage::<Rgba8>("normals", count);
             let inputs = [
-                job.upload("tiles", &tiles),
-                job.upload("offsets", &offsets),
-                job.upload("heights", &floats),
+                job.gpu().upload("tiles", &tiles),
+                job.gpu().upload("offsets", &offsets),
+                job.gpu().upload("heights", &floats),
             ];
-            job.dispatch(&NORMALS, &params, &[&inputs[0], &inputs[1], &inputs[2], &output], count)?;
+            job.record(&[job.gpu().bind(
+                &NORMALS,
+                &params,
+                &[&inputs[0], &inputs[1], &inputs[2], &output],
+                count,
+            )?]);
             job.read_back(
                 &output,
                 packed.iter_mut().map(|packed| packed.as_flattened_mut()).collect(),

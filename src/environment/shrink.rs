@@ -1,0 +1,207 @@
+//! Shrinks a source that is much finer than its bake can show. This runs on the CPU for both back
+//! ends, since it takes less time than an upload.
+//!
+//! Each pixel's light is shared among the nearest pixels of the result by a tent, which keeps both its
+//! energy and its centroid.
+
+use std::borrow::Cow;
+use std::f64::consts::PI;
+
+use glam::Vec3A;
+
+use super::image::{Shape, clamp_scale};
+use super::pixels::Pixels;
+use super::recipe::Recipe;
+use super::row_summary::RowSummary;
+use super::{HdrImage, Projection, cost};
+use crate::lanes::vectorised;
+use crate::{Cost, Rows, RunError};
+
+const PIXELS_PER_TEXEL: u32 = 3;
+/// The tent then dims the narrowest lobe's peak by under 0.2%.
+const PIXELS_PER_ALPHA: f32 = 12.0;
+/// In radians. It keeps a sun's shadow line sharp.
+const LARGEST_PIXEL: f32 = 0.0018;
+/// A source with fewer than this many times the pixels that it needs is left whole.
+const LEAST_SAVING: f64 = 2.25;
+/// Points at which the tent is integrated over a pixel.
+const POINTS: usize = 16;
+/// The row at a pole gathers light that lies nearer the pole than its own centres. This much of it goes
+/// to the opposite longitude, which puts the centroid back.
+const ACROSS_POLE: f32 = 0.27;
+const BAND_ROWS: usize = 16;
+
+/// The shape that a source is baked from.
+pub(super) fn fitted_shape(source: Shape, recipe: &Recipe) -> Shape {
+    let size = recipe.mirror_size;
+    let pixel = (recipe.sharpest / PIXELS_PER_ALPHA).min(LARGEST_PIXEL);
+    let edge = ((2.0 / pixel) as u32).max(PIXELS_PER_TEXEL * size);
+    let fitted = match source.projection {
+        Projection::Cube => Shape::cube(edge.next_multiple_of(size)),
+        Projection::Panorama => {
+            let height = (f64::from(edge) * PI / 2.0).ceil() as u32;
+            Shape::panorama(source.width.min(2 * height), source.height.min(height))
+        }
+    };
+    if fitted.len() as f64 * LEAST_SAVING <= source.len() as f64 { fitted } else { source }
+}
+
+/// The image in its [`fitted_shape`]. Shrinking applies `clamp` first.
+pub(super) fn fitted<'a>(
+    image: &'a HdrImage,
+    recipe: &Recipe,
+    clamp: f32,
+    rows: &Rows<'_>,
+) -> Result<Cow<'a, HdrImage>, RunError> {
+    let (from, to) = (image.shape, fitted_shape(image.shape, recipe));
+    if from == to {
+        return Ok(Cow::Borrowed(image));
+    }
+    let (across, down) = match from.projection {
+        Projection::Panorama => (
+            shares(from.width, to.width, Axis::Longitude),
+            shares(from.height, to.height, Axis::Latitude),
+        ),
+        Projection::Cube => {
+            let across = shares(from.width, to.width, Axis::Face);
+            let below = |face: u32| {
+                let moved = move |&(row, share): &(u32, f32)| (face * from.width + row, share);
+                across.iter().map(move |shares| shares.iter().map(moved).collect())
+            };
+            (across.clone(), (0..6).flat_map(below).collect())
+        }
+    };
+
+    let width = to.width as usize;
+    let mut pixels = Pixels::black(to.len())?;
+    let mut summaries = vec![RowSummary::default(); down.len()];
+    let bands = pixels.chunks_mut(BAND_ROWS * width).zip(summaries.chunks_mut(BAND_ROWS));
+    let row_cost = from.len() as Cost * cost::SHRUNK_PIXEL / down.len() as Cost;
+    rows.bake(bands.zip(down.chunks(BAND_ROWS)), |((pixels, summaries), down)| {
+        let mut wide = vec![[0.0; 3]; from.width as usize];
+        for ((row, summary), down) in pixels.chunks_mut(width).zip(summaries).zip(down) {
+            vectorised!(_simd => {
+                blend_rows(image, down, clamp, &mut wide);
+                blend_columns(&wide, &across, row);
+            });
+            *summary = RowSummary::of(row);
+        }
+        down.len() as Cost * row_cost
+    })?;
+    if from.projection == Projection::Panorama && to.height < from.height {
+        for y in [0, down.len() - 1] {
+            let row = &mut pixels[y * width..][..width];
+            blend_across_pole(row);
+            summaries[y] = RowSummary::of(row);
+        }
+    }
+    Ok(Cow::Owned(HdrImage::summarised(to, pixels, summaries)))
+}
+
+/// The rows or columns that one of the result's is the mean of, with their weights.
+type Shares = Vec<(u32, f32)>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Axis {
+    Longitude,
+    Latitude,
+    Face,
+}
+
+fn shares(from: u32, to: u32, axis: Axis) -> Vec<Shares> {
+    if from == to {
+        return (0..to).map(|index| vec![(index, 1.0)]).collect();
+    }
+    let (mut all, len) = (vec![Shares::new(); to as usize], f64::from(to));
+    for point in 0..from as usize * POINTS {
+        let along = (point as f64 + 0.5) / (f64::from(from) * POINTS as f64);
+        let (mut at, mut area) = (along * len, 1.0);
+        if axis == Axis::Latitude {
+            // The warp of `locate_on_panorama`, under which each tent has its row's solid angle.
+            let from_pole = (at.min(len - at).powi(2) + 1.0 / 12.0).sqrt();
+            at = if along < 0.5 { from_pole } else { len - from_pole };
+            area = (along * PI).sin();
+        }
+        let (before, source) = ((at - 0.5).floor(), (point / POINTS) as u32);
+        for index in [before, before + 1.0] {
+            let weight = (area * (1.0 - (at - 0.5 - index).abs())) as f32;
+            let index = match axis {
+                Axis::Longitude => index.rem_euclid(len),
+                _ => index.clamp(0.0, len - 1.0),
+            };
+            match &mut all[index as usize][..] {
+                [.., (last, sum)] if *last == source => *sum += weight,
+                _ => all[index as usize].push((source, weight)),
+            }
+        }
+    }
+    for shares in &mut all {
+        let total: f32 = shares.iter().map(|(_, weight)| weight).sum();
+        shares.iter_mut().for_each(|(_, weight)| *weight /= total);
+    }
+    all
+}
+
+#[inline(always)]
+fn blend_rows(image: &HdrImage, down: &Shares, clamp: f32, wide: &mut [[f32; 3]]) {
+    wide.fill([0.0; 3]);
+    for &(y, share) in down {
+        let row = &image.pixels()[y as usize * wide.len()..][..wide.len()];
+        if clamp_scale(image.rows()[y as usize].brightest.into(), clamp) == 1.0 {
+            for (sum, value) in wide.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
+                *sum += value * share;
+            }
+            continue;
+        }
+        for (sum, &pixel) in wide.iter_mut().zip(row) {
+            let colour = Vec3A::from(pixel);
+            *sum = (Vec3A::from(*sum) + colour * (clamp_scale(colour, clamp) * share)).into();
+        }
+    }
+}
+
+#[inline(always)]
+fn blend_columns(wide: &[[f32; 3]], across: &[Shares], row: &mut [[f32; 3]]) {
+    for (pixel, shares) in row.iter_mut().zip(across) {
+        let mut sum = Vec3A::ZERO;
+        for &(x, share) in shares {
+            sum += Vec3A::from(wide[x as usize]) * share;
+        }
+        *pixel = sum.into();
+    }
+}
+
+fn blend_across_pole(row: &mut [[f32; 3]]) {
+    let (near, far) = row.split_at_mut(row.len() / 2);
+    for (near, far) in near.as_flattened_mut().iter_mut().zip(far.as_flattened_mut()) {
+        let moved = (*near - *far) * ACROSS_POLE;
+        (*near, *far) = (*near - moved, *far + moved);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::shader_tests::seeded(24))]
+
+        #[test]
+        fn every_pixel_keeps_its_energy(to in 1000..2500u32, ratio in 1f32..7.0, kind in 0..3usize) {
+            let (from, axis) = ((to as f32 * ratio) as u32, [Axis::Longitude, Axis::Latitude, Axis::Face][kind]);
+            let area = |index: u32, len: u32| {
+                let middle = (f64::from(index) + 0.5) / f64::from(len) * PI;
+                (if axis == Axis::Latitude { middle.sin() } else { 1.0 }) / f64::from(len)
+            };
+            let mut kept = vec![0.0; from as usize];
+            for (index, shares) in (0..).zip(shares(from, to, axis)) {
+                for (source, share) in shares {
+                    kept[source as usize] += f64::from(share) * area(index, to) / area(source, from);
+                }
+            }
+            prop_assert_eq!(kept.iter().position(|kept| (kept - 1.0).abs() > 1e-3), None);
+        }
+    }
+}
