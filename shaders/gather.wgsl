@@ -209,22 +209,28 @@ fn write_line(first: u32, line: Line) {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn gather(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.count {
+fn gather(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    // A prime shuffles the groups: a software driver gives each thread one run of them, and their costs differ.
+    let id = group.x * 100003u % groups.x * WORKGROUP_SIZE + lane;
+    if id >= params.count {
         return;
     }
     // Patches are in Z order within their trunk, so that a quarter of an index is the parent's.
-    let trunk = trunks[id.x >> (2u * params.depth)];
-    let within_trunk = id.x & ((1u << (2u * params.depth)) - 1u);
+    let trunk = trunks[id >> (2u * params.depth)];
+    let within_trunk = id & ((1u << (2u * params.depth)) - 1u);
     lobe = trunk.lobe;
     edge = trunk.edge >> params.depth;
     let offset = vec2(even_bits(within_trunk), even_bits(within_trunk >> 1u)) * edge;
     place(trunk, vec2(trunk.x, trunk.y) + offset);
 
-    let parent_index = select(id.x >> 2u, 0u, params.depth == 0u);
+    let parent_index = select(id >> 2u, 0u, params.depth == 0u);
     let parent = parents[parent_index];
     let inbox = parent_index * MOST_DEFERRED;
-    inherit(parent.sums, id.x & 3u);
+    inherit(parent.sums, id & 3u);
 
     let is_final = edge == FINAL_EDGE;
     let needs_judging = !is_final | (parent.settled == 0u);
@@ -258,7 +264,7 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
         if verdict == ADD {
             add(node);
         } else if verdict >= DEFER_SETTLED {
-            deferred[id.x * MOST_DEFERRED + count] = index;
+            deferred[id * MOST_DEFERRED + count] = index;
             count++;
             settled &= verdict == DEFER_SETTLED;
         }
@@ -272,6 +278,6 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
         write_line(first + 2u * trunk.size, sums[2]);
         write_line(first + 3u * trunk.size, sums[3]);
     } else {
-        handovers[id.x] = Handover(sums, total, count, u32(settled), 0u);
+        handovers[id] = Handover(sums, total, count, u32(settled), 0u);
     }
 }

@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{f32x16 as Floats, i32x16 as Ints, mask32x16 as Mask};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 pub(crate) const LANES: usize = 16;
 
@@ -77,6 +77,36 @@ impl<S: Simd> Vectors<S> {
         let axis =
             |axis: usize| Floats::from_fn(simd, |lane| vectors[lane.min(vectors.len() - 1)][axis]);
         Self::new(axis(0), axis(1), axis(2))
+    }
+
+    #[inline(always)]
+    pub fn from_arrays(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
+        Self::new(
+            Floats::from_slice(simd, x),
+            Floats::from_slice(simd, y),
+            Floats::from_slice(simd, z),
+        )
+    }
+
+    /// The sum of the lanes.
+    #[inline(always)]
+    pub fn total(self) -> Vec3A {
+        Vec3A::new(self.x.reduce_sum(), self.y.reduce_sum(), self.z.reduce_sum())
+    }
+
+    #[inline(always)]
+    pub fn not_negative(self) -> Self {
+        Self::new(self.x.max(0.0), self.y.max(0.0), self.z.max(0.0))
+    }
+
+    /// `self * scales + offset`, component by component.
+    #[inline(always)]
+    pub fn scale_add(self, scales: Self, offset: Self) -> Self {
+        Self::new(
+            self.x.mul_add(scales.x, offset.x),
+            self.y.mul_add(scales.y, offset.y),
+            self.z.mul_add(scales.z, offset.z),
+        )
     }
 
     #[inline(always)]

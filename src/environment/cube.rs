@@ -67,8 +67,8 @@ impl<S: Simd> Footprint<S> {
     #[inline(always)]
     pub fn blend(&self, lane: usize, pixel: impl Fn(usize) -> Vec4) -> Vec4 {
         let [a, b, c, d] = &self.pixels;
-        let (a, b) = (pixel(a[lane] as usize), pixel(b[lane] as usize));
-        let (c, d) = (pixel(c[lane] as usize), pixel(d[lane] as usize));
+        let (a, b) = (pixel(a[lane] as u32 as usize), pixel(b[lane] as u32 as usize));
+        let (c, d) = (pixel(c[lane] as u32 as usize), pixel(d[lane] as u32 as usize));
         let (top, bottom) = (a + (b - a) * self.across[lane], c + (d - c) * self.across[lane]);
         top + (bottom - top) * self.down[lane]
     }

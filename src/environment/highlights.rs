@@ -1,6 +1,7 @@
 //! Finds the pixels that hold so much of a source's light that a plain resample would misjudge it.
 
 use super::HdrImage;
+use crate::lanes::*;
 
 /// A pixel matters from this share of the source's energy on. Ordinary taps misjudge a lone pixel by
 /// up to a tenth, so even a sky made of pixels just below it keeps its energy within 0.2%.
@@ -12,16 +13,20 @@ pub(super) const PIXELS_PER_BIT_LOG2: u32 = 2;
 /// A bit for each run of pixels, set where a tap whose top left pixel is in the run can touch a
 /// pixel that outshines a neighbour by [`SHARE`].
 #[derive(PartialEq)]
-pub(super) struct Highlights(pub Vec<u32>);
+pub(super) struct Highlights {
+    pub words: Vec<u32>,
+    /// No bit is set before the first of these pixels or after the second.
+    bounds: [i32; 2],
+}
 
 impl Highlights {
     pub fn none() -> Self {
-        Self(vec![0])
+        Self { words: vec![0], bounds: [i32::MAX, 0] }
     }
 
     /// For pixels that are not known yet. The shader reads the last word for all beyond it.
     pub fn everywhere() -> Self {
-        Self(vec![u32::MAX])
+        Self { words: vec![u32::MAX], bounds: [0, i32::MAX] }
     }
 
     pub fn find(image: &HdrImage) -> Self {
@@ -38,7 +43,8 @@ impl Highlights {
                     .any(|other| other < shape.len() && brightness(other) < dim)
         };
 
-        let mut mask = Self(vec![0; (shape.len() >> PIXELS_PER_BIT_LOG2) / 32 + 1]);
+        let mut mask =
+            Self { words: vec![0; (shape.len() >> PIXELS_PER_BIT_LOG2) / 32 + 1], ..Self::none() };
         for (y, _) in
             (0..).zip(image.rows()).filter(|(_, row)| row.brightest.element_sum() > threshold)
         {
@@ -59,13 +65,20 @@ impl Highlights {
 
     fn set(&mut self, pixel: usize) {
         let bit = pixel >> PIXELS_PER_BIT_LOG2;
-        self.0[bit / 32] |= 1 << (bit % 32);
+        self.words[bit / 32] |= 1 << (bit % 32);
+        let [first, next] = [bit, bit + 1].map(|bit| (bit << PIXELS_PER_BIT_LOG2) as i32);
+        self.bounds = [self.bounds[0].min(first), self.bounds[1].max(next)];
+    }
+
+    #[inline(always)]
+    pub fn may_contain<S: Simd>(&self, pixels: Ints<S>) -> bool {
+        (pixels.simd_ge(self.bounds[0]) & pixels.simd_le(self.bounds[1])).any_true()
     }
 
     /// The twin of `is_highlight` in `resample.wgsl`.
     #[inline(always)]
     pub fn contains(&self, pixel: usize) -> bool {
         let bit = pixel >> PIXELS_PER_BIT_LOG2;
-        self.0.get(bit / 32).is_some_and(|word| word >> (bit % 32) & 1 == 1)
+        self.words.get(bit / 32).is_some_and(|word| word >> (bit % 32) & 1 == 1)
     }
 }

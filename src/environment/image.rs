@@ -1,5 +1,6 @@
 //! The source of a bake.
 
+use std::borrow::Cow;
 use std::f32::consts::{PI, TAU};
 use std::fmt;
 
@@ -177,6 +178,17 @@ impl HdrImage {
 
     pub(crate) fn rows(&self) -> &[RowSummary] {
         &self.rows
+    }
+
+    /// Row `y` after `clamp`.
+    pub(super) fn clamped_row(&self, y: usize, clamp: f32) -> Cow<'_, [[f32; 3]]> {
+        let row = &self.pixels[y * self.width() as usize..][..self.width() as usize];
+        if clamp_scale(self.rows[y].brightest.into(), clamp) == 1.0 {
+            return row.into();
+        }
+        row.iter()
+            .map(|&pixel| (Vec3A::from(pixel) * clamp_scale(pixel.into(), clamp)).into())
+            .collect()
     }
 
     /// The sum of R + G + B over the sphere, in units of the largest pixel's solid angle.

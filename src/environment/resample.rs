@@ -162,7 +162,7 @@ impl<'a> Resampler<'a> {
         let pixels = self.image.pixels();
         for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let (x, y) = texel_corners(simd, size, row.first + block * LANES);
-            let mut sums = [Vec4::ZERO; LANES];
+            let (mut sums, mut weights) = ([Vec4::ZERO; LANES], Floats::splat(simd, 0.0));
             for tap in 0..taps * taps {
                 let u = x.mul_add(taps as f32, (tap % taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
                 let v = y.mul_add(taps as f32, (tap / taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
@@ -174,6 +174,15 @@ impl<'a> Resampler<'a> {
                     1.0 / (squared * squared.sqrt())
                 };
                 let footprint = self.locate(face_directions(face, u, v));
+                weights += solid_angle;
+                if self.pass.clamp == 0.0 && !self.pass.highlights.may_contain(footprint.pixels[0])
+                {
+                    for (lane, sum) in sums.iter_mut().enumerate() {
+                        *sum += footprint.blend(lane, |index| pixel(pixels, index, 0.0))
+                            * solid_angle[lane];
+                    }
+                    continue;
+                }
                 for (lane, sum) in sums.iter_mut().enumerate() {
                     let colour =
                         if self.pass.highlights.contains(footprint.pixels[0][lane] as usize) {
@@ -184,8 +193,8 @@ impl<'a> Resampler<'a> {
                     *sum += colour * solid_angle[lane];
                 }
             }
-            for (texel, sum) in texels.iter_mut().zip(sums) {
-                *texel = (sum / sum.w).to_array();
+            for (lane, (texel, sum)) in texels.iter_mut().zip(sums).enumerate() {
+                *texel = (sum / weights[lane]).with_w(1.0).to_array();
             }
         }
     }
@@ -209,7 +218,7 @@ impl<'a> Resampler<'a> {
                         sum += footprint.blend(lane, |index| pixel(pixels, index, self.pass.clamp));
                     }
                 }
-                sum / sum.w
+                sum / count as f32
             },
         )
     }
@@ -224,12 +233,19 @@ impl<'a> Resampler<'a> {
     }
 }
 
-/// A source pixel after the clamp. Its fourth component is 1, and so sums the weights.
+/// A source pixel after the clamp. Its fourth component means nothing: one wide load is the quickest.
 #[inline(always)]
 fn pixel(pixels: &[[f32; 3]], index: usize, clamp: f32) -> Vec4 {
-    let colour = Vec3A::from_array(pixels[index]);
-    let colour = if clamp > 0.0 { colour * clamp_scale(colour, clamp) } else { colour };
-    colour.extend(1.0)
+    let colour = match pixels.as_flattened().get(3 * index..3 * index + 4) {
+        Some(wide) => Vec4::from_slice(wide),
+        None => last_pixel(pixels),
+    };
+    if clamp > 0.0 { colour * clamp_scale(Vec3A::from_vec4(colour), clamp) } else { colour }
+}
+
+#[cold]
+fn last_pixel(pixels: &[[f32; 3]]) -> Vec4 {
+    Vec3A::from(pixels[pixels.len() - 1]).extend(0.0)
 }
 
 #[inline(always)]

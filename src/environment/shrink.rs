@@ -7,14 +7,14 @@
 use std::borrow::Cow;
 use std::f64::consts::PI;
 
-use glam::Vec3A;
+use glam::Vec4;
 
-use super::image::{Shape, clamp_scale};
+use super::image::Shape;
 use super::pixels::Pixels;
 use super::recipe::Recipe;
 use super::row_summary::RowSummary;
 use super::{HdrImage, Projection, cost};
-use crate::lanes::vectorised;
+use crate::lanes::*;
 use crate::{Cost, Rows, RunError};
 
 const PIXELS_PER_TEXEL: u32 = 3;
@@ -78,10 +78,10 @@ pub(super) fn fitted<'a>(
     let bands = pixels.chunks_mut(BAND_ROWS * width).zip(summaries.chunks_mut(BAND_ROWS));
     let row_cost = from.len() as Cost * cost::SHRUNK_PIXEL / down.len() as Cost;
     rows.bake(bands.zip(down.chunks(BAND_ROWS)), |((pixels, summaries), down)| {
-        let mut wide = vec![[0.0; 3]; from.width as usize];
+        let mut wide = vec![0.0; 3 * from.width as usize + 1];
         for ((row, summary), down) in pixels.chunks_mut(width).zip(summaries).zip(down) {
-            vectorised!(_simd => {
-                blend_rows(image, down, clamp, &mut wide);
+            vectorised!(simd => {
+                blend_rows(simd, image, down, clamp, &mut wide[..3 * from.width as usize]);
                 blend_columns(&wide, &across, row);
             });
             *summary = RowSummary::of(row);
@@ -143,31 +143,33 @@ fn shares(from: u32, to: u32, axis: Axis) -> Vec<Shares> {
 }
 
 #[inline(always)]
-fn blend_rows(image: &HdrImage, down: &Shares, clamp: f32, wide: &mut [[f32; 3]]) {
-    wide.fill([0.0; 3]);
-    for &(y, share) in down {
-        let row = &image.pixels()[y as usize * wide.len()..][..wide.len()];
-        if clamp_scale(image.rows()[y as usize].brightest.into(), clamp) == 1.0 {
-            for (sum, value) in wide.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
-                *sum += value * share;
-            }
-            continue;
+fn blend_rows<S: Simd>(simd: S, image: &HdrImage, down: &Shares, clamp: f32, wide: &mut [f32]) {
+    let rows: Vec<_> =
+        down.iter().map(|&(y, share)| (image.clamped_row(y as usize, clamp), share)).collect();
+    let rows: Vec<_> = rows.iter().map(|(row, share)| (row.as_flattened(), *share)).collect();
+    // All the rows are read side by side, which keeps the most loads in flight.
+    let (blocks, rest) = wide.as_chunks_mut::<LANES>();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let mut sum = Floats::splat(simd, 0.0);
+        for &(row, share) in &rows {
+            sum = Floats::from_slice(simd, &row[index * LANES..][..LANES]).mul_add(share, sum);
         }
-        for (sum, &pixel) in wide.iter_mut().zip(row) {
-            let colour = Vec3A::from(pixel);
-            *sum = (Vec3A::from(*sum) + colour * (clamp_scale(colour, clamp) * share)).into();
-        }
+        *block = sum.to_array();
+    }
+    for (index, value) in (blocks.len() * LANES..).zip(rest) {
+        *value = rows.iter().map(|(row, share)| row[index] * share).sum();
     }
 }
 
+/// `wide` has one value to spare, so that each pixel is one load.
 #[inline(always)]
-fn blend_columns(wide: &[[f32; 3]], across: &[Shares], row: &mut [[f32; 3]]) {
+fn blend_columns(wide: &[f32], across: &[Shares], row: &mut [[f32; 3]]) {
     for (pixel, shares) in row.iter_mut().zip(across) {
-        let mut sum = Vec3A::ZERO;
+        let mut sum = Vec4::ZERO;
         for &(x, share) in shares {
-            sum += Vec3A::from(wide[x as usize]) * share;
+            sum += Vec4::from_slice(&wide[3 * x as usize..3 * x as usize + 4]) * share;
         }
-        *pixel = sum.into();
+        *pixel = sum.truncate().into();
     }
 }
 

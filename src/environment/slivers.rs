@@ -4,7 +4,6 @@
 use glam::Vec3A;
 
 use super::HdrImage;
-use super::image::clamp_scale;
 
 /// Taps find a light that is this wide, in heights of a pixel.
 const WIDE_ENOUGH: f32 = 0.45;
@@ -20,8 +19,7 @@ pub(super) fn widened(image: &HdrImage, clamp: f32) -> Option<HdrImage> {
         if narrowing >= WIDE_ENOUGH || summary.brightest.element_sum() * narrowing <= threshold {
             continue;
         }
-        let clamped = |&pixel: &[f32; 3]| Vec3A::from(pixel) * clamp_scale(pixel.into(), clamp);
-        let row: Vec<_> = image.pixels()[y * width..][..width].iter().map(clamped).collect();
+        let row: Vec<_> = image.clamped_row(y, clamp).iter().copied().map(Vec3A::from).collect();
         let reach = |heights: f32| ((heights / narrowing).ceil() as usize).min(width / 2);
         let (beside, radius) = (reach(WIDE_ENOUGH), reach(1.0));
         let mut spread = None;

@@ -54,7 +54,7 @@ impl DeviceResample {
     ) -> Self {
         let size = pass.step.size;
         let piece_texels = band_texels(size, pass.texel_cost(), runner.budget());
-        let highlights = runner.gpu().upload("highlights", &pass.highlights.0);
+        let highlights = runner.gpu().upload("highlights", &pass.highlights.words);
         let unfinished = vec![whole.clone(); texel_count(size) / piece_texels];
         Self { pass, highlights, level, whole, piece_texels, unfinished }
     }

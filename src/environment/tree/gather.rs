@@ -107,7 +107,7 @@ pub(super) fn gather_band<S: Simd>(
             );
             continue;
         }
-        let lit = Vectors::new(own.sums.x.max(0.0), own.sums.y.max(0.0), own.sums.z.max(0.0));
+        let lit = own.sums.not_negative();
         let colours =
             lit.mul_add(lobe.gain, Vectors::splat(simd, tree.floor * lobe.integral * lobe.gain));
         for line in 0..4 {

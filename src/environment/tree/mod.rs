@@ -50,7 +50,7 @@ impl Tree {
         });
         let root_cost = image.shape.len() as Cost * cost::TREE_PIXEL / layout.roots.len() as Cost;
         rows.bake(subtrees, |(root, cells, nodes)| {
-            vectorised!(_simd => moments::sum_subtree(&source, root, cells, nodes));
+            vectorised!(simd => moments::sum_subtree(simd, &source, root, cells, nodes));
             root_cost
         })?;
         Ok(Self { nodes, floor: source.floor, roots: layout.roots })

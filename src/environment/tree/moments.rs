@@ -3,10 +3,11 @@
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::layout::Cell;
-use super::pixel_grid::PixelGrid;
+use super::pixel_grid::{GridColumn, GridRow, PixelGrid};
 use crate::environment::HdrImage;
-use crate::environment::image::clamp_scale;
+use crate::environment::image::LUMINANCE;
 use crate::gpu::shared_struct;
+use crate::lanes::*;
 
 /// Less energy than this has no direction that f32 can work out.
 pub(super) const NO_ENERGY: f32 = 1e-35;
@@ -128,10 +129,16 @@ pub(super) struct Source<'a> {
 
 /// Fills the nodes of the subtree at `root`, children before parents.
 #[inline(always)]
-pub(super) fn sum_subtree(source: &Source<'_>, root: u32, cells: &[Cell], nodes: &mut [Node]) {
+pub(super) fn sum_subtree<S: Simd>(
+    simd: S,
+    source: &Source<'_>,
+    root: u32,
+    cells: &[Cell],
+    nodes: &mut [Node],
+) {
     for (index, cell) in cells.iter().enumerate().rev() {
         nodes[index] = if cell.height == 0 {
-            leaf(source, cell)
+            leaf(simd, source, cell)
         } else {
             reduce(&nodes[index + 1..(cell.end - root) as usize], cell.end)
         };
@@ -139,26 +146,11 @@ pub(super) fn sum_subtree(source: &Source<'_>, root: u32, cells: &[Cell], nodes:
 }
 
 #[inline(always)]
-fn leaf(source: &Source<'_>, cell: &Cell) -> Node {
+fn leaf<S: Simd>(simd: S, source: &Source<'_>, cell: &Cell) -> Node {
     let (rows, columns) = (&source.grid.rows[cell.rows()], &source.grid.columns[cell.columns()]);
     let (middle_row, middle_column) = (&rows[rows.len() / 2], &columns[columns.len() / 2]);
     let (origin, shrink) = middle_row.direction(middle_column);
-    let mut moments = Moments::about(origin);
-    let mut farthest_squared = 0f32;
-    let image = source.image.pixels();
-    for row in rows {
-        let pixels = &image[row.source as usize * source.image.width() as usize..];
-        for column in columns {
-            let colour = Vec3A::from_array(pixels[column.source as usize]);
-            let above_floor = (colour * clamp_scale(colour, source.clamp)
-                - Vec3A::from(source.floor))
-            .max(Vec3A::ZERO);
-            let (direction, shrink) = row.direction(column);
-            moments
-                .add_point(direction - origin, above_floor * (row.area * shrink * shrink * shrink));
-            farthest_squared = farthest_squared.max(direction.distance_squared(origin));
-        }
-    }
+    let (mut moments, farthest) = sum_pixels(simd, source, rows, columns, origin);
 
     // Each pixel is a rectangle, not a point. All take the shape of the middle one.
     let across = middle_row.along(middle_column.step).reject_from_normalized(origin) * shrink;
@@ -166,8 +158,69 @@ fn leaf(source: &Source<'_>, cell: &Cell) -> Node {
         * (middle_row.area * shrink * shrink * shrink / across.length_squared());
     moments.smear(across);
     moments.smear(down);
-    moments.radius = farthest_squared.sqrt() + (across + down).length() / 2.0;
+    moments.radius = farthest + (across + down).length() / 2.0;
     moments.finish(cell.end)
+}
+
+/// The pixels as points, sixteen columns at a time, and how far the farthest is from `origin`.
+#[inline(always)]
+fn sum_pixels<S: Simd>(
+    simd: S,
+    source: &Source<'_>,
+    rows: &[GridRow],
+    columns: &[GridColumn],
+    origin: Vec3A,
+) -> (Moments, f32) {
+    let splat = |vector| Vectors::splat(simd, vector);
+    let (image, width) = (source.image.pixels(), source.image.width() as usize);
+    let [mut energy, mut red, mut blue, mut first, mut squares, mut products] =
+        [splat(Vec3::ZERO); 6];
+    let mut farthest_squared = Floats::splat(simd, 0.0);
+    for columns in columns.chunks(LANES) {
+        // A lane that is left over is a black pixel in the first column.
+        let (mut at, mut colours) =
+            (columns[0].at.to_array().map(|at| [at; LANES]), [[0.0; LANES]; 3]);
+        for (lane, column) in (0..LANES).zip(columns) {
+            [at[0][lane], at[1][lane]] = column.at.to_array();
+        }
+        let (along_first, along_second) =
+            (Floats::from_slice(simd, &at[0]), Floats::from_slice(simd, &at[1]));
+        for row in rows {
+            let pixels = &image[row.source as usize * width..];
+            for (lane, column) in (0..LANES).zip(columns) {
+                [colours[0][lane], colours[1][lane], colours[2][lane]] =
+                    pixels[column.source as usize];
+            }
+            let mut colour = Vectors::from_arrays(simd, &colours);
+            if source.clamp > 0.0 {
+                colour = colour * (source.clamp / colour.dot(splat(LUMINANCE)).max(source.clamp));
+            }
+            let direction = splat(row.first)
+                .mul_add(along_first, splat(row.second).mul_add(along_second, splat(row.base)));
+            let shrink = 1.0 / direction.dot(direction).sqrt();
+            let light = (colour - splat(source.floor)).not_negative()
+                * (shrink * shrink * shrink * row.area);
+            let offset = direction.mul_add(shrink, splat((-origin).into()));
+            let weighted = offset * (light.x + light.y + light.z);
+            energy = energy + light;
+            red = offset.mul_add(light.x, red);
+            blue = offset.mul_add(light.z, blue);
+            first = first + weighted;
+            squares = weighted.scale_add(offset, squares);
+            products = weighted.scale_add(Vectors::new(offset.y, offset.z, offset.x), products);
+            farthest_squared = farthest_squared.max(offset.dot(offset));
+        }
+    }
+    let moments = Moments {
+        energy: energy.total(),
+        red: red.total(),
+        blue: blue.total(),
+        first: first.total(),
+        squares: squares.total(),
+        products: products.total(),
+        ..Moments::about(origin)
+    };
+    (moments, farthest_squared.reduce_max().sqrt())
 }
 
 /// Merges the children among a node's `descendants`, which stop before node `end`.
