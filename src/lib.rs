@@ -49,5 +49,6 @@ pub use {glam, wgpu};
 #[cfg(all(doctest, feature = "files"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/chunks.md")]
+#[doc = include_str!("../docs/rebake.md")]
 #[doc = include_str!("../docs/service.md")]
 struct ManualExamples;

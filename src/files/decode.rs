@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use rayon::prelude::*;
+use image::ImageFormat;
 
+use super::containers::FIRST_PART;
+use super::integer::IntegerPicture;
 use super::openexr::ExrPicture;
-use super::picture::srgb_to_linear;
 use super::radiance::RadiancePicture;
 use super::{Cause, Layout};
 use crate::environment::Pixels;
@@ -16,8 +16,7 @@ use crate::environment::Pixels;
 pub(super) enum Picture {
     Exr(Box<ExrPicture>),
     Radiance(Box<RadiancePicture>),
-    /// PNG or JPEG.
-    Integer(ImageFormat, DynamicImage),
+    Integer(IntegerPicture),
 }
 
 impl Picture {
@@ -30,13 +29,8 @@ impl Picture {
             // Writers differ in the word after this.
             _ if start.starts_with(b"#?") => Self::Radiance(RadiancePicture::open(reader)?.into()),
             Ok(ImageFormat::OpenExr) => Self::Exr(ExrPicture::open(reader)?.into()),
-            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => {
-                let mut reader = ImageReader::with_format(reader, format);
-                reader.no_limits();
-                let decoder = reader.into_decoder()?;
-                check(decoder.dimensions().0, decoder.dimensions().1)?;
-                Self::Integer(format, DynamicImage::from_decoder(decoder)?)
-            }
+            Ok(ImageFormat::Png) => Self::Integer(IntegerPicture::png(reader, &check)?),
+            Ok(ImageFormat::Jpeg) => Self::Integer(IntegerPicture::jpeg(reader, &check)?),
             _ => return Err(Cause::NotPicture(start[..start.len().min(4)].to_vec())),
         };
         check(picture.size().0, picture.size().1)?;
@@ -47,8 +41,7 @@ impl Picture {
         match self {
             Self::Exr(_) => "OpenEXR",
             Self::Radiance(_) => "Radiance",
-            Self::Integer(ImageFormat::Png, _) => "PNG",
-            Self::Integer(..) => "JPEG",
+            Self::Integer(integer) => integer.kind,
         }
     }
 
@@ -56,7 +49,7 @@ impl Picture {
         match self {
             Self::Exr(exr) => exr.size(),
             Self::Radiance(radiance) => radiance.size(),
-            Self::Integer(_, image) => (image.width(), image.height()),
+            Self::Integer(integer) => (integer.image.width(), integer.image.height()),
         }
     }
 
@@ -73,22 +66,19 @@ impl Picture {
         match self {
             Self::Exr(exr) => exr.colors(),
             Self::Radiance(radiance) => radiance.colors(),
-            Self::Integer(_, image)
-                if image.color().bytes_per_pixel() == image.color().channel_count() =>
-            {
-                linear(&image.into_rgb8(), u8::MAX)
-            }
-            Self::Integer(_, image) => linear(&image.into_rgb16(), u16::MAX),
+            Self::Integer(integer) => integer.colors(),
         }
+    }
+
+    /// Whether it is the OpenEXR form of a bake.
+    pub fn is_bake(&self) -> bool {
+        matches!(self, Self::Exr(exr) if exr.is_named(FIRST_PART))
     }
 }
 
-fn linear<T: Copy + Sync + Into<usize>>(codes: &[T], white: T) -> Result<Pixels, Cause> {
-    let white = white.into();
-    let table: Vec<_> =
-        (0..=white).map(|code| srgb_to_linear(code as f32 / white as f32)).collect();
-    let mut pixels = Pixels::black(codes.len() / 3)?;
-    let values = pixels.as_flattened_mut().par_iter_mut();
-    values.zip(codes).for_each(|(value, &code)| *value = table[code.into()]);
-    Ok(pixels)
+/// Whether a bake wrote this `.exr` file. `None` for any other name, and for a file that does not open.
+pub(super) fn is_baked_exr(path: &Path) -> Option<bool> {
+    path.extension().filter(|extension| extension.eq_ignore_ascii_case("exr"))?;
+    let exr = ExrPicture::open(BufReader::new(File::open(path).ok()?)).ok()?;
+    Some(Picture::Exr(exr.into()).is_bake())
 }

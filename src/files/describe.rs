@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::containers::{FIRST_PART, Notes};
+use super::containers::Notes;
 use super::decode::Picture;
 use super::error::naming;
 use super::{Cause, Container, CubeFile, FileError, Layout, read_payload};
@@ -126,7 +126,7 @@ fn picture(path: &Path) -> Result<Description, Cause> {
         as_source.or_else(|_| Ok(HdrImage::check_panorama_size(width, height)?))
     };
     let picture = Picture::open(path, fits)?;
-    if matches!(&picture, Picture::Exr(exr) if exr.is_named(FIRST_PART)) {
+    if picture.is_bake() {
         // A program may have saved it again in a form of its own, which is still a picture.
         if let Ok(ours) = cubes(path) {
             return Ok(ours);

@@ -32,7 +32,8 @@ pub enum Cause {
     NotPicture(Vec<u8>),
     /// Its shape is that of no layout.
     #[error(
-        "the picture is {width} x {height}, which is no panorama (2:1), cross (4:3 or 3:4) or strip (6:1 or 1:6)"
+        "the picture is {width} x {height}, which is no panorama (2:1), cross (4:3 or 3:4) or strip (6:1 or 1:6){}",
+        if width == height { "; six square faces are read together, as with --faces" } else { "" }
     )]
     NoLayout {
         /// Its width.
@@ -52,6 +53,16 @@ pub enum Cause {
         /// The layout's faces down.
         down: u32,
     },
+    /// It has the shape of a cross, but not the arms.
+    #[error(
+        "the cross has blank faces, and a picture in column {column}, row {row}; its arms must meet in column 2, row 2"
+    )]
+    OtherCross {
+        /// Where a picture is that should not be, counted in faces from 1.
+        column: u32,
+        /// The same, downwards.
+        row: u32,
+    },
     /// It is one of six faces, but not the square that the first one sets.
     #[error("the face is {width} x {height}; it must be {edge} x {edge}")]
     NotFace {
@@ -70,6 +81,9 @@ pub enum Cause {
     /// The image library refused it.
     #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
     Image(image::ImageError),
+    /// The JPEG library refused it.
+    #[error("the JPEG file is damaged or cut short: {0}")]
+    Jpeg(String),
     /// The picture does not have a panorama's shape.
     #[error(
         "the picture is {width} x {height}; an equirectangular one is twice as wide as it is high"
@@ -87,8 +101,11 @@ pub enum Cause {
     #[error("OpenEXR: {0}")]
     Exr(#[from] exr::error::Error),
     /// It has several channels, and none with a known name.
-    #[error("its channels are {0:?}; it needs R, G and B, or Y, or only one")]
+    #[error("its channels are {0:?}; it needs R, G and B, or Y without chroma, or only one")]
     ExrChannels(Vec<String>),
+    /// It has several passes, and none is clearly the picture.
+    #[error("its layers are {0:?}; save the one that is the picture alone, or name it Combined")]
+    ExrLayers(Vec<String>),
     /// It stores far more than it shows.
     #[error("its data window, {stored:?}, is over four times its display window, {shown:?}")]
     ExrWindows {
@@ -155,6 +172,9 @@ pub enum Cause {
     /// It is to be written, but the same job reads it or already writes it.
     #[error("writing this would overwrite {}, which the same command uses", .0.display())]
     InUse(PathBuf),
+    /// A bake would get this name, but a picture that is no bake has it.
+    #[error("a picture that is not a bake has this name; choose another folder or name")]
+    NotOurs,
     /// It is to be written, but is a folder, a device or a pipe.
     #[error("not a regular file, so it cannot be replaced")]
     NotRegular,

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::decode::is_baked_exr;
 use super::error::naming;
 use super::{Cause, FileError, Layout, read_faces, read_source, read_source_as};
 use crate::environment::{BUILT_IN_SOURCES, HdrImage, Sun, built_in_source};
 
-const EXTENSIONS: [&str; 7] = ["hdr", "pic", "rgbe", "exr", "png", "jpg", "jpeg"];
+const EXTENSIONS: [&str; 8] = ["hdr", "pic", "rgbe", "exr", "png", "jpg", "jpeg", "jfif"];
 
 /// Where an environment comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,7 +34,7 @@ pub struct Reading {
 
 impl Source {
     /// The source that `path` names or, if it is a folder, its pictures in the order of their names.
-    /// Hidden files and subfolders are left out.
+    /// Hidden files, subfolders and earlier bakes are left out.
     pub fn all_at(path: &Path) -> Result<Vec<Self>, FileError> {
         let itself = Self::Picture(path.to_owned());
         if !itself.is_folder() {
@@ -48,6 +49,7 @@ impl Source {
                 EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
                     && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
                     && !path.is_dir()
+                    && is_baked_exr(path) != Some(true)
             });
             paths.sort();
             if paths.is_empty() {
@@ -68,6 +70,22 @@ impl Source {
             Self::Picture(path) => path,
             Self::Faces(faces) => &faces[0],
         }
+    }
+
+    /// The path whose stem names its outputs. Faces take what their names start with, or else their folder's.
+    pub(super) fn namesake(&self) -> PathBuf {
+        let Self::Faces(faces) = self else { return self.path().to_owned() };
+        let stems =
+            faces.each_ref().map(|face| face.file_stem().unwrap_or_default().to_string_lossy());
+        let mut starts = (0..=stems[0].len()).rev().filter_map(|end| stems[0].get(..end));
+        let shared = starts.find(|start| stems.iter().all(|stem| stem.starts_with(start)));
+        let folder = std::path::absolute(&faces[0]).unwrap_or_default().with_file_name("");
+        let name = match shared.unwrap_or_default().trim_end_matches(|c: char| !c.is_alphanumeric())
+        {
+            "" => folder.file_name().map_or("cube".into(), |name| name.to_string_lossy()),
+            shared => shared.into(),
+        };
+        folder.join(format!("{name}.faces"))
     }
 
     /// The files that it is read from.

@@ -60,6 +60,7 @@ impl Layout {
             return Ok(HdrImage::new(shape, pixels));
         }
         let (size, sheet) = (shape.width as usize, &pixels[..]);
+        check_arms(sheet, width, shape.width, cells.map(|(cell, _)| cell))?;
         let mut faces = Pixels::black(shape.len())?;
         faces.par_chunks_mut(size).enumerate().for_each(|(y, row)| {
             let face = FACES[y / size];
@@ -108,5 +109,22 @@ impl Layout {
             faces[5] *= Mat3::from_diagonal(vec3(-1.0, -1.0, 1.0));
         }
         Some(std::array::from_fn(|face| (places[face], faces[face])))
+    }
+}
+
+/// Refuses a cross whose picture lies in other cells than the `used` ones.
+fn check_arms(sheet: &[[f32; 3]], width: u32, size: u32, used: [[u32; 2]; 6]) -> Result<(), Cause> {
+    let is_blank = |&[column, row]: &[u32; 2]| {
+        let line = |y: u32| &sheet[(y * width + column * size) as usize..][..size as usize];
+        (row * size..(row + 1) * size).flat_map(line).all(|pixel| *pixel == line(row * size)[0])
+    };
+    let (across, down) = (width / size, sheet.len() as u32 / width / size);
+    let mut unused =
+        (0..across * down).map(|at| [at % across, at / across]).filter(|cell| !used.contains(cell));
+    // Both signs are needed: a black ground is a blank face, and a credit is a picture in a corner.
+    let lacks_arms = used.iter().filter(|cell| is_blank(cell)).count() >= 2;
+    match lacks_arms.then(|| unused.find(|cell| !is_blank(cell))).flatten() {
+        Some([column, row]) => Err(Cause::OtherCross { column: column + 1, row: row + 1 }),
+        None => Ok(()),
     }
 }

@@ -22,16 +22,21 @@ pub fn read_height_map(path: impl AsRef<Path>) -> Result<HeightMap, FileError> {
         let picture = open(path)?;
         let (width, height) = picture.size();
         Ok(match picture {
-            Picture::Exr(exr) => HeightMap::new(width, height, exr.channel("R")?)?,
+            Picture::Exr(exr) => HeightMap::new(width, height, exr.values()?)?,
             Picture::Radiance(radiance) => HeightMap::new(
                 width,
                 height,
                 radiance.colors()?.iter().map(|pixel| pixel[0]).collect(),
             )?,
-            Picture::Integer(_, image) => HeightMap::normalised(
+            Picture::Integer(integer) => HeightMap::normalised(
                 width,
                 height,
-                image.into_luma16().iter().map(|&value| f32::from(value) / 65_535.0).collect(),
+                integer
+                    .image
+                    .into_luma16()
+                    .iter()
+                    .map(|&value| f32::from(value) / 65_535.0)
+                    .collect(),
             )?,
         })
     })

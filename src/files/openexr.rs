@@ -5,37 +5,38 @@ use std::io::{BufReader, Cursor};
 
 use exr::block::lines::LineRef;
 use exr::block::reader::{ChunksReader, Reader};
-use exr::meta::attribute::{EnvironmentMap, SampleType};
+use exr::meta::attribute::{AttributeValue, EnvironmentMap, SampleType, Text};
 use exr::meta::header::Header;
 use exr::prelude::traits::*;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Vec2, f16};
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
-use super::Cause;
-use super::primaries::to_rec_709;
+use super::primaries::{of_interop_id, to_rec_709};
+use super::{Cause, exr_layers};
 use crate::environment::Pixels;
 
-/// The first flat part of a file, not yet decoded. The picture is its display window, and is 0 where it
+/// One layer of a file, not yet decoded. The picture is its display window, and is 0 where it
 /// has no data.
 pub(super) struct ExrPicture {
     reader: Reader<BufReader<File>>,
     part: usize,
+    /// For red, green and blue.
+    channels: [usize; 3],
     header: Header,
 }
 
 impl ExrPicture {
     pub fn open(reader: BufReader<File>) -> Result<Self, Cause> {
         let reader = exr::block::read(reader, false)?;
-        let part = reader.headers().iter().position(|header| !header.deep);
-        let part = part.ok_or(exr::error::Error::NotSupported("deep data".into()))?;
+        let (part, channels) = exr_layers::choose(reader.headers())?;
         let header = reader.headers()[part].clone();
         let (shown, stored) = (header.shared_attributes.display_window.size, header.layer_size);
         // Overscan is a margin, never a multiple.
         if stored.area() / 4 > shown.area() {
             return Err(Cause::ExrWindows { stored: stored.into(), shown: shown.into() });
         }
-        Ok(Self { reader, part, header })
+        Ok(Self { reader, part, channels, header })
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -58,8 +59,10 @@ impl ExrPicture {
         let primaries = shared.chromaticities.map(|c| {
             [c.red, c.green, c.blue, c.white].map(|xy| glam::dvec2(xy.0.into(), xy.1.into()))
         });
+        let primaries =
+            primaries.or_else(|| self.colour_space().and_then(|name| of_interop_id(&name)));
         let mut colors = Pixels::black(shared.display_window.size.area())?;
-        self.decode(["R", "G", "B"], &mut colors)?;
+        self.decode(&mut colors)?;
         if let Some(matrix) = primaries.and_then(to_rec_709) {
             // An infinity would turn into NaNs, and so into a black sun.
             let finite =
@@ -69,33 +72,25 @@ impl ExrPicture {
         Ok(colors)
     }
 
-    pub fn channel(self, name: &str) -> Result<Vec<f32>, Cause> {
+    /// Its red or only channel.
+    pub fn values(self) -> Result<Vec<f32>, Cause> {
         let mut values = vec![0.0; self.header.shared_attributes.display_window.size.area()];
-        self.decode([name], values.as_chunks_mut().0)?;
+        self.decode::<1>(values.as_chunks_mut().0)?;
         Ok(values)
     }
 
-    /// The channel with this name, or else under a layer prefix. A grey picture gives its one channel for all.
-    fn find(&self, name: &str) -> Result<usize, Cause> {
-        let names: Vec<_> =
-            self.header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
-        let named = |name: &str| {
-            let prefixed = names.iter().position(|own| own.rsplit('.').next() == Some(name));
-            names.iter().position(|own| own == name).or(prefixed)
-        };
-        let found = named(name).or(named("Y")).or((names.len() == 1).then_some(0));
-        found.ok_or(Cause::ExrChannels(names))
+    fn colour_space(&self) -> Option<String> {
+        let attributes = [&self.header.own_attributes.other, &self.header.shared_attributes.other];
+        match attributes.into_iter().flatten().find(|(name, _)| Text::eq(name, "colorInteropID"))? {
+            (_, AttributeValue::Text(name)) => Some(name.to_string()),
+            _ => None,
+        }
     }
 
     /// Each line goes straight to its place, so that no second copy of the picture is held.
-    fn decode<const N: usize>(
-        self,
-        names: [&str; N],
-        pixels: &mut [[f32; N]],
-    ) -> Result<(), Cause> {
-        let wanted =
-            names.map(|name| self.find(name)).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let Self { reader, part, header } = self;
+    fn decode<const N: usize>(self, pixels: &mut [[f32; N]]) -> Result<(), Cause> {
+        let Self { reader, part, channels, header } = self;
+        let wanted = &channels[..N];
         let shown = header.shared_attributes.display_window;
         let corner = header.own_attributes.layer_position;
         let offset = [corner.x(), corner.y()].map(i64::from);

@@ -12,6 +12,20 @@ const BRADFORD: DMat3 = DMat3::from_cols_array(&[
     0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296,
 ]);
 
+/// The primaries that OpenEXR's `colorInteropID` names.
+pub(super) fn of_interop_id(id: &str) -> Option<Primaries> {
+    let (aces, d65) = ([0.32168, 0.33767], REC_709[3].to_array());
+    let primaries = match id {
+        "lin_ap0_scene" => [[0.7347, 0.2653], [0.0, 1.0], [0.0001, -0.077], aces],
+        "lin_ap1_scene" => [[0.713, 0.293], [0.165, 0.83], [0.128, 0.044], aces],
+        "lin_p3d65_scene" => [[0.68, 0.32], [0.265, 0.69], [0.15, 0.06], d65],
+        "lin_rec2020_scene" => [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046], d65],
+        "lin_adobergb_scene" => [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], d65],
+        _ => return None,
+    };
+    Some(primaries.map(DVec2::from))
+}
+
 /// White stays white. `None` for Rec. 709 itself, and for primaries that span no gamut, such as the
 /// zeros that some writers leave.
 pub(super) fn to_rec_709(from: Primaries) -> Option<Mat3> {

@@ -115,8 +115,8 @@ fn an_input_is_never_overwritten() {
     for outputs in ["in", "./in", "linked", "a.envm --preview linked", "a --preview ./a"] {
         folder.fails(&format!("env in -o {outputs}"), &["overwrite"]);
     }
-    folder.fails("env in -o .", &["not a regular file"]);
-    folder.fails("env in -o new/", &["not a regular file"]);
+    folder.fails("env in -o a.envm --preview .", &["not a regular file"]);
+    folder.fails("env in -o a.envm --preview new/", &["not a regular file"]);
     assert!(folder.read("in") == before);
 }
 

@@ -140,3 +140,32 @@ fn a_sun_is_reported_in_the_targets_world_or_said_to_be_missing() {
     );
     assert!(json(folder.read("dull_sun.json"))["sun"].is_null());
 }
+
+#[test]
+fn a_name_that_was_not_typed_loses_no_picture_and_no_other_bake() {
+    let folder = Folder::new();
+    for skybox in ["beach/", "forest/", "forest/dusk_"] {
+        std::fs::create_dir_all(folder.path(&skybox.replace("dusk_", ""))).unwrap();
+        let faces = ["px", "nx", "py", "ny", "pz", "nz"].map(|face| format!("{skybox}{face}.png"));
+        faces.iter().for_each(|face| image::RgbImage::new(4, 4).save(folder.path(face)).unwrap());
+        folder.succeeds(&format!(
+            "env {} --faces {} -o out/ {SMALL}",
+            faces[0],
+            faces[1..].join(" ")
+        ));
+    }
+    assert_eq!(folder.names("out"), ["beach.envm", "dusk.envm", "forest.envm"]);
+
+    folder.write("out/park.hdr", radiance_bytes(&sky(32).unwrap()));
+    for _ in 0..2 {
+        folder.succeeds(&format!("env out --target exr -o out {SMALL}"));
+    }
+    assert_eq!(folder.names("out")[3..], ["park.exr", "park.hdr", "park_diffuse.exr"]);
+    image::Rgb32FImage::new(8, 4).save(folder.path("out/park.exr")).unwrap();
+    let original = folder.read("out/park.exr");
+    folder.fails(
+        &format!("env out/park.hdr --target exr -o out {SMALL}"),
+        &["park.exr", "not a bake"],
+    );
+    assert_eq!(folder.read("out/park.exr"), original);
+}

@@ -1,6 +1,7 @@
 //! What all the test suites share.
 #![allow(dead_code)]
 
+pub mod mixed_jobs;
 pub mod probe;
 pub mod skies;
 

@@ -43,6 +43,27 @@ fn a_header_that_lies_is_refused() {
 }
 
 #[test]
+fn a_jpeg_or_png_that_lacks_pixels_is_refused() {
+    let picture = image::RgbImage::from_fn(128, 64, |x, y| [(x * y) as u8, x as u8, 9].into());
+    let [jpeg, png] = [image::ImageFormat::Jpeg, image::ImageFormat::Png].map(|format| {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        picture.write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    });
+    for whole in [&jpeg, &png] {
+        assert!(read(whole).is_ok() && read(&[whole, &b"a trailer"[..]].concat()).is_ok());
+        for kept in [whole.len() / 2, whole.len() * 19 / 20] {
+            assert!(matches!(read(&whole[..kept]), Err(Cause::Truncated)));
+            assert!(read(&[&whole[..kept], &vec![0; whole.len() - kept]].concat()).is_err());
+        }
+    }
+    let (mut huge, size) =
+        (jpeg.clone(), jpeg.windows(2).position(|pair| pair == b"\xff\xc0").unwrap() + 5);
+    huge[size..size + 4].copy_from_slice(b"\x40\0\x80\0");
+    assert!(matches!(read(&huge), Err(Cause::Truncated)));
+}
+
+#[test]
 fn real_files_equal_the_clean_one_or_are_refused_by_cause() {
     let Some(folder) = test_data("formats") else { return };
     let open = |name: &str| read_source(folder.join(format!("gen_{name}.hdr")));

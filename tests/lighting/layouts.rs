@@ -155,3 +155,83 @@ fn real_openexr_files_equal_the_clean_one() {
     assert!(mean < 0.01 && max < 0.08, "{mean} {max}");
     blurred("aswf_StageEnvLatLong.exr").unwrap();
 }
+
+#[test]
+fn among_passes_the_finished_picture_is_taken_or_the_layers_are_named() {
+    use exr::prelude::*;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // Each channel holds its place in the list.
+    let read = |parts: &[(&str, &str)]| {
+        let mut value = 0.0;
+        let layers = parts.iter().map(|&(part, channels)| {
+            let channels = channels.split(' ').map(|name| {
+                value += 1.0;
+                AnyChannel::new(name, FlatSamples::F32(vec![value; 2]))
+            });
+            let channels = AnyChannels::sort(channels.collect());
+            Layer::new((2, 1), LayerAttributes::named(part), Encoding::UNCOMPRESSED, channels)
+        });
+        let attributes = ImageAttributes::new(IntegerBounds::from_dimensions((2, 1)));
+        Image::from_layers(attributes, layers.collect::<Vec<_>>()).write().to_file(&file).unwrap();
+        read_source(&file).map(|image| image.pixels()[0]).map_err(|error| error.to_string())
+    };
+    let blender = "V.AO.R V.AO.G V.AO.B V.Combined.R V.Combined.G V.Combined.B";
+    assert_eq!(read(&[("a", blender)]), Ok([4.0, 5.0, 6.0]));
+    assert_eq!(read(&[("a", "AO.R AO.G AO.B R G B")]), Ok([4.0, 5.0, 6.0]));
+    assert_eq!(read(&[("depth", "Z"), ("colour", "R G B")]), Ok([2.0, 3.0, 4.0]));
+    assert_eq!(read(&[("albedo", "R G B"), ("Beauty", "R G B")]), Ok([4.0, 5.0, 6.0]));
+    assert_eq!(read(&[("a", "A Y")]), Ok([2.0; 3]));
+    assert!(read(&[("a", "a.R a.G a.B b.R b.G b.B")]).unwrap_err().contains(r#"["a", "b"]"#));
+    assert!(read(&[("a", "Y RY BY")]).unwrap_err().contains("chroma"));
+}
+
+#[test]
+fn a_pictures_tags_are_followed() {
+    use image::ImageEncoder;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).unwrap();
+        read_source(&file).unwrap()
+    };
+
+    let mut exr =
+        Image::from_channels((2, 1), SpecificChannels::rgb(|_| (0.6131f32, 0.0702f32, 0.0206f32)));
+    let id = attribute::AttributeValue::Text("lin_ap1_scene".into());
+    exr.layer_data.attributes.other.insert("colorInteropID".into(), id);
+    exr.write().to_file(&file).unwrap();
+    assert!(Vec3::from(read_source(&file).unwrap().pixels()[0]).abs_diff_eq(Vec3::X, 1e-3));
+
+    // Stored on its side, with the sky on the left.
+    let (mut jpeg, sideways) =
+        (Vec::new(), image::GrayImage::from_fn(16, 32, |x, _| [255 * u8::from(x < 8)].into()));
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
+    encoder
+        .set_exif_metadata(
+            b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".to_vec(),
+        )
+        .unwrap();
+    sideways.write_with_encoder(encoder).unwrap();
+    let upright = read(&jpeg);
+    assert!(
+        upright.width() == 32 && upright.pixels()[31][2] > 0.95 && upright.pixels()[480][2] < 0.05
+    );
+
+    let png = encode_png(&image::RgbImage::from_pixel(2, 1, [51; 3].into())).unwrap();
+    let gamma_of_one = b"\0\0\0\x04gAMA\0\x01\x86\xa0\x31\xe8\x96\x5f";
+    assert_eq!(read(&[&png[..33], gamma_of_one, &png[33..]].concat()).pixels()[0], [0.2; 3]);
+}
+
+#[test]
+fn a_cross_with_its_arms_elsewhere_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let write = |arms: usize, ground: f32| {
+        let pixel = |x: usize, y: usize| match (x / EDGE, y / EDGE) {
+            (column, 2) if column == arms => [ground * x as f32; 3],
+            (column, row) => [f32::from(row == 1 || column == arms) * x as f32; 3],
+        };
+        write_exr(file.path(), (4 * EDGE, 3 * EDGE), pixel, None);
+        read_source(&file).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(write(1, 0.0), Ok(()));
+    assert!(write(2, 1.0).unwrap_err().contains("column 3, row 1"));
+}

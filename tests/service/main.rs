@@ -248,8 +248,6 @@ fn a_users_wgsl_is_not_run_again_on_a_new_device() {
 fn a_thousand_mixed_jobs_from_eight_threads_all_resolve() {
     let source = Arc::new(sky(32).unwrap());
     for baker in bakers() {
-        let queue = SubmitQueue::new();
-        let inbox = queue.open(8, 100).unwrap();
         let lighting = Settings {
             size: 16,
             irradiance_size: 8,
@@ -257,32 +255,6 @@ fn a_thousand_mixed_jobs_from_eight_threads_all_resolve() {
             samples: 4,
             ..quick()
         };
-        let job = |index: u32| {
-            fn end<T>(ticket: Ticket<T>, cancel: bool) {
-                if cancel {
-                    ticket.cancel();
-                }
-                assert!(
-                    ticket
-                        .wait()
-                        .err()
-                        .is_none_or(|error| cancel && error == RunError::Cancelled.into())
-                );
-            }
-            match index % 5 {
-                0 => end(
-                    baker.bake_environment(source.clone(), lighting).unwrap(),
-                    index.is_multiple_of(3),
-                ),
-                _ => end(
-                    baker.bake_chunks(&noise(), requests(&inbox, 0), 8, queue.clone()).unwrap(),
-                    index.is_multiple_of(3),
-                ),
-            }
-        };
-        std::thread::scope(|scope| {
-            (0..8).for_each(|_| drop(scope.spawn(|| (0..125).for_each(job))))
-        });
-        assert_eq!(inbox.queued(), 20);
+        common::mixed_jobs::run(&baker, &source, lighting, 8);
     }
 }

@@ -14,7 +14,7 @@ pub struct Args {
     /// Radiance, OpenEXR, PNG or JPEG environments, folders of them, or the built-in `sky` or `stars`
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
-    /// A .envm, .ktx2, .dds or .exr file; with --target or several sources, a folder
+    /// A .envm, .ktx2, .dds or .exr file, or a folder
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Write what this engine loads [default: by the extension of OUT]
@@ -123,7 +123,10 @@ impl Args {
 
     fn destination(&self) -> Outcome<(Target, Destination)> {
         let (path, shown) = (self.output.clone(), self.output.display());
-        let is_batch = self.sources.len() > 1 || self.reading.source(&self.sources[0]).is_folder();
+        let is_folder = self.sources.len() > 1
+            || self.reading.source(&self.sources[0]).is_folder()
+            || path.is_dir()
+            || path.to_string_lossy().ends_with(std::path::is_separator);
         let extension = path.extension().unwrap_or_default();
         let is_unwritten = ["ktx", "hdr", "png", "jpg", "jpeg", "json"]
             .iter()
@@ -136,7 +139,7 @@ impl Args {
             _ if is_unwritten && !path.is_dir() => Err(format!(
                 "{shown}: an output file is .envm, .ktx2, .dds or .exr; for an engine's own files, give --target and a folder"
             ).into()),
-            (None, None) if !is_batch => Ok((Target::Envm, Destination::File(path))),
+            (None, None) if !is_folder => Ok((Target::Envm, Destination::File(path))),
             (target, None) => Ok((target.unwrap_or_default(), Destination::Folder(path))),
         }
     }

@@ -84,7 +84,10 @@ impl<'a> Report<'a> {
 
     pub fn finish(mut self) -> Outcome {
         if let Some(snippet) = self.snippet.take() {
-            self.print(format!("\nTo load it ({}):\n\n{snippet}", self.batch.export.target));
+            self.print(format!(
+                "\nTo load it ({}), with its folder as the root of the assets:\n\n{snippet}",
+                self.batch.export.target
+            ));
         }
         self.printing?;
         match (self.failed, self.failed + self.baked) {
@@ -106,7 +109,7 @@ fn describe_sun(
     Sun { direction, color, irradiance, angular_diameter_degrees, share }: Sun,
 ) -> String {
     format!(
-        "Sun: towards {direction:.4}, colour {color:.3}, irradiance {irradiance:.4}, {angular_diameter_degrees:.2}° across; it was {:.0}% of the light",
+        "Sun: towards {direction:.4}, colour {color:.3}, irradiance {irradiance:.4}, {angular_diameter_degrees:.2}° across; it was {:.0}% of the light, and is not in the files, so add it as a directional light",
         share * 100.0
     )
 }

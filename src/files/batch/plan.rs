@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::names::distinct_names;
 use super::{Batch, Destination};
+use crate::files::decode::is_baked_exr;
 use crate::files::error::naming;
 use crate::files::output::UsedFiles;
-use crate::files::{FileError, Output, Source};
+use crate::files::{Cause, FileError, Output, Source};
 
 const HARMONICS_ENDING: &str = "_sh.json";
 const SUN_ENDING: &str = "_sun.json";
@@ -48,7 +49,8 @@ impl Batch {
             }
             Destination::Folder(folder) => {
                 naming(folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
-                let paths: Vec<_> = sources.iter().map(|source| source.path()).collect();
+                let paths: Vec<_> = sources.iter().map(|source| source.namesake()).collect();
+                let paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
                 let files = |name: String| {
                     let paths = endings.iter().map(|ending| folder.join(format!("{name}{ending}")));
                     (name.clone(), paths.collect())
@@ -61,8 +63,16 @@ impl Batch {
             sources.iter().flat_map(|source| source.files()).map(PathBuf::as_path).collect();
         let mut used = UsedFiles::reading(&inputs);
         let task = |(source, (name, paths)): (&'a Source, (String, Vec<PathBuf>))| {
-            let open =
-                |path| Output::new(path).and_then(|output| used.claim(&output).map(|()| output));
+            let open = |path: &PathBuf| {
+                let output = Output::new(path)?;
+                used.claim(&output)?;
+                // Only a name that the user typed may replace a picture of theirs.
+                let is_typed = matches!(destination, Destination::File(typed) if typed == path);
+                if !is_typed && is_baked_exr(path) == Some(false) {
+                    return Err(FileError { path: path.clone(), cause: Cause::NotOurs });
+                }
+                Ok(output)
+            };
             Task { source, name, outputs: paths.iter().chain(&self.preview).map(open).collect() }
         };
         Ok(sources.into_iter().zip(named).map(task).collect())
