@@ -1,47 +1,41 @@
 //! Times the command beside cmgen, whole process, and measures both against the float64 sum.
 //!
-//! `cargo bench --bench lighting -- PANORAMA.hdr [SIZE...]`. With `--library BACKEND` in place of
-//! the sizes, it prints only the seconds of a default bake through the library.
+//! `cargo bench --bench lighting -- PANORAMA.hdr [SIZE...]`. With `--library BACKEND SIZE` in place of
+//! the sizes, it prints only the seconds of a bake through the library.
 
 mod timing;
 
-use std::error::Error;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use ovenbird::environment::reference::{Errors, Measure};
 use ovenbird::environment::{Cube, HdrImage, Settings, bake_payload};
 use ovenbird::files::{read_payload, read_source};
 use ovenbird::{Backend, BackendChoice, Unwatched};
-use timing::median_seconds;
-
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+use timing::*;
 
 fn main() -> Outcome {
-    let arguments: Vec<_> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments = arguments();
     let Some((panorama, sizes)) = arguments.split_first() else {
         println!("lighting: give a panorama, as scripts/bench does");
         return Ok(());
     };
     let source = read_source(panorama)?;
-    if let [flag, backend] = sizes
+    if let [flag, backend, size] = sizes
         && flag == "--library"
     {
         let backend = Backend::open(clap::ValueEnum::from_str(backend, true)?)?;
-        println!("{}", library_seconds(&source, &backend));
+        println!("{}", library_seconds(&source, size.parse()?, &backend));
         return Ok(());
     }
     let sizes = if sizes.is_empty() {
-        vec![512]
+        vec![64, 128, 256, 512, 1024]
     } else {
         sizes.iter().map(|size| size.parse()).collect::<Result<_, _>>()?
     };
     let backends = [Backend::Cpu, Backend::open(BackendChoice::Gpu)?];
-    println!("{}; {}\n", backends[0], backends[1]);
-    println!(
-        "| Size | Baker | Time | Against cmgen | Mean error | p99 | Max |\n|---|---|---|---|---|---|---|"
-    );
+    println!("{}; {}", backends[0], backends[1]);
+    table("Against cmgen", "Size | Baker | Time | Against cmgen | Mean error | p99 | Max");
     for size in sizes {
         let folder = tempfile::tempdir()?;
         let (peer_seconds, peer_errors) = cmgen(panorama, &source, size, folder.path())?;
@@ -57,16 +51,13 @@ fn main() -> Outcome {
 
         let baked = folder.path().join("out.envm");
         let ours = |options: &str, runs, cached: bool| -> Outcome {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_ovenbird"));
-            command
-                .args(["env", panorama, "--size", &size.to_string(), "-o"])
-                .arg(&baked)
-                .args(options.split(' '));
+            let mut command = ovenbird(&format!("env --size {size} {options} -o"));
+            command.arg(&baked).arg(panorama);
             let mut fresh_caches = (0..)
                 .map(|run| folder.path().join(format!("cache {run}")))
                 .take(if cached { 0 } else { runs });
             let seconds = median_seconds(runs, || {
-                run(command.envs(fresh_caches.next().map(|cache| ("MESA_SHADER_CACHE_DIR", cache))))
+                run(command.envs(fresh_caches.next().map(|cache| ("MESA_SHADER_CACHE_DIR", cache))));
             });
             let report =
                 Measure::default().run(&source, &read_payload(&baked)?.view(), &Unwatched)?;
@@ -85,7 +76,7 @@ fn main() -> Outcome {
             ours("--backend cpu --method sampled", 3, true)?;
             for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {
                 let bake = || bake_payload(&source, &Settings::default(), backend.scheduler());
-                let seconds = library_seconds(&source, backend);
+                let seconds = library_seconds(&source, size, backend);
                 row(
                     &format!("library, {name}, no files"),
                     seconds,
@@ -97,19 +88,9 @@ fn main() -> Outcome {
     Ok(())
 }
 
-fn library_seconds(source: &HdrImage, backend: &Backend) -> f64 {
-    median_seconds(21, || {
-        drop(
-            bake_payload(source, &Settings::default(), backend.scheduler()).expect("the bake runs"),
-        )
-    })
-}
-
-fn run(command: &mut Command) {
-    assert!(
-        command.stdout(Stdio::null()).status().is_ok_and(|status| status.success()),
-        "{command:?} failed"
-    );
+fn library_seconds(source: &HdrImage, size: u32, backend: &Backend) -> f64 {
+    let settings = Settings { size, ..Settings::default() };
+    median_ms(|| bake_payload(source, &settings, backend.scheduler()).expect("the bake runs")) / 1e3
 }
 
 /// cmgen's time for a chain and an irradiance cube, and the errors of its worst rough mip.

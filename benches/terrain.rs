@@ -11,9 +11,9 @@ use fastnoise_lite::{FastNoiseLite, FractalType};
 use ovenbird::glam::Vec3;
 use ovenbird::terrain::*;
 use ovenbird::{Baker, Gpu, RowScheduler, Serial, Unwatched};
-use timing::median_seconds;
+use timing::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Outcome {
     let gpu = Gpu::new()?;
     let noise = NoiseProvider::default();
     let builder = Builder::from(noise);
@@ -22,11 +22,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     peer.set_fractal_octaves(Some(noise.octaves as i32));
     peer.set_frequency(Some(noise.frequency));
 
-    println!("Nanoseconds a texel. CPU: one thread. WGSL: {gpu}, from submission to readback.\n");
-    println!(
-        "| `tile_res` | Batch | Normals: scalar | CPU | Ratio | WGSL | Noise: fastnoise-lite | CPU | Ratio | WGSL |"
+    table(
+        "Chunks",
+        "`tile_res` | Batch | Normals: scalar | CPU | Ratio | WGSL | Noise: fastnoise-lite | CPU | Ratio | WGSL",
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
     for (n, batch) in [32, 256].into_iter().flat_map(|n| [1, 10, 100, 1000].map(|batch| (n, batch)))
     {
         let chunks: Vec<_> = ChunkId::all_at(4).take(batch).map(ChunkId::corners).collect();

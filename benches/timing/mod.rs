@@ -1,13 +1,68 @@
+//! What the benchmarks share.
+#![allow(dead_code)]
+
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Instant;
+
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// The benchmark's own arguments.
+pub fn arguments() -> Vec<String> {
+    std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
+}
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
 
 /// The median wall time of `runs` calls.
 pub fn median_seconds(runs: usize, mut work: impl FnMut()) -> f64 {
-    let time = |_| {
-        let started = Instant::now();
-        work();
-        started.elapsed().as_secs_f64()
-    };
-    let mut seconds: Vec<_> = (0..runs).map(time).collect();
-    seconds.sort_by(f64::total_cmp);
-    seconds[runs / 2]
+    median((0..runs).map(|_| seconds(&mut work)).collect())
+}
+
+/// The same in milliseconds, with as many calls as fit in about two seconds.
+pub fn median_ms<T>(mut work: impl FnMut() -> T) -> f64 {
+    let mut once = || drop(std::hint::black_box(work()));
+    let runs = (2.0 / seconds(&mut once)) as usize;
+    median_seconds(runs.clamp(3, 15), once) * 1e3
+}
+
+/// The command, with options that are split at spaces.
+pub fn ovenbird(options: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ovenbird"));
+    command.args(options.split(' '));
+    command
+}
+
+/// Returns what it printed.
+pub fn run(command: &mut Command) -> String {
+    let output = command.stdin(Stdio::null()).output().expect("the program starts");
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// The bytes in a folder's files, and the milliseconds that writing them again plainly takes.
+pub fn write_floor(folder: &Path) -> Outcome<(usize, f64)> {
+    let files = std::fs::read_dir(folder)?.map(|entry| std::fs::read(entry?.path()));
+    let (files, copies) = (files.collect::<Result<Vec<_>, _>>()?, tempfile::tempdir()?);
+    let ms = median_ms(|| {
+        for (index, bytes) in files.iter().enumerate() {
+            std::fs::write(copies.path().join(index.to_string()), bytes)
+                .expect("the disk has room");
+        }
+    });
+    Ok((files.iter().map(Vec::len).sum(), ms))
+}
+
+/// Starts a Markdown table.
+pub fn table(title: &str, columns: &str) {
+    println!("\n### {title}\n\n| {columns} |\n{}|", "|---".repeat(columns.split(" | ").count()));
 }
