@@ -35,5 +35,9 @@ pub fn from_srgb(code: u8) -> f32 {
 /// Refuses a picture that does not have the shape of an equirectangular one.
 pub fn check_two_to_one(width: u32, height: u32) -> Result<(), Cause> {
     // An odd width cannot be halved exactly.
-    if width.abs_diff(2 * height) <= 1 { Ok(()) } else { Err(Cause::NotPanorama { width, height }) }
+    if u64::from(width).abs_diff(2 * u64::from(height)) <= 1 {
+        Ok(())
+    } else {
+        Err(Cause::NotPanorama { width, height })
+    }
 }

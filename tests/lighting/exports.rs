@@ -214,6 +214,31 @@ fn another_dds_reader_returns_our_texels() {
 }
 
 #[test]
+fn a_small_file_that_claims_a_huge_cube_is_refused() {
+    // Where each header has its width and its height.
+    for (target, at) in
+        [(Target::Gltf, 20), (Target::Bevy, 20), (Target::Filament, 36), (Target::Dds, 12)]
+    {
+        let baked = export(target, 16).bake(&cube(1, Vec3::abs), &Threads, &Unwatched).unwrap();
+        let mut bytes = file_bytes(&baked).remove(0);
+        for (size, cause) in [(2048u32, "truncated"), (1 << 31, "up to 2048")] {
+            bytes[at..at + 8].copy_from_slice(&[size.to_le_bytes(); 2].concat());
+            let refusal = CubeFile::from_bytes(&bytes).unwrap_err().to_string();
+            assert!(refusal.contains(cause), "{target}: {refusal}");
+        }
+    }
+}
+
+#[test]
+fn a_ktx2_descriptor_with_blocks_of_256_texels_does_not_panic() {
+    let baked = export(Target::Gltf, 16).bake(&cube(1, Vec3::abs), &Threads, &Unwatched).unwrap();
+    let mut bytes = file_bytes(&baked).remove(0);
+    let (whole, descriptor) = (CubeFile::from_bytes(&bytes).unwrap(), usize::from(bytes[48]));
+    bytes[descriptor + 16] = 255;
+    assert_eq!(CubeFile::from_bytes(&bytes).unwrap(), whole);
+}
+
+#[test]
 fn an_exr_output_is_a_source_again() {
     let folder = tempfile::tempdir().unwrap();
     let baked = export(Target::Exr, 16).bake(&sky(64).unwrap(), &Threads, &Unwatched).unwrap();

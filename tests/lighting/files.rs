@@ -36,6 +36,11 @@ fn headers_as_programs_write_them() {
 fn a_header_that_lies_is_refused() {
     assert!(matches!(with_header("#?RADIANCE\n\n-Y 16384 +X 32768\n"), Err(Cause::Truncated)));
     assert!(matches!(with_header("#?RADIANCE\n\n-Y 50000 +X 100000\n"), Err(Cause::Source(_))));
+    // Twice this height is the width, in 32 bits.
+    assert!(matches!(
+        with_header("#?RADIANCE\n\n-Y 2147483649 +X 2\n"),
+        Err(Cause::NoLayout { .. })
+    ));
     assert!(matches!(
         with_header("#?RADIANCE\n\n-Y 64 +X 64\n"),
         Err(Cause::NoLayout { width: 64, height: 64 })

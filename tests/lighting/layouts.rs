@@ -222,6 +222,23 @@ fn a_pictures_tags_are_followed() {
 }
 
 #[test]
+fn a_small_openexr_file_that_claims_a_huge_picture_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_exr(file.path(), (2, 1), |_, _| [1.0; 3], None);
+    let mut bytes = std::fs::read(&file).unwrap();
+    for last in [[32_767, 16_383], [65_535, 32_767]] {
+        // Both windows end with their last column and row.
+        for at in 0..bytes.len() - 26 {
+            if bytes[at..].starts_with(b"box2i") {
+                bytes[at + 18..at + 26].copy_from_slice(&last.map(i32::to_le_bytes).concat());
+            }
+        }
+        std::fs::write(&file, &bytes).unwrap();
+        assert!(matches!(read_source(&file).unwrap_err().cause, Cause::Exr(_) | Cause::Source(_)));
+    }
+}
+
+#[test]
 fn a_cross_with_its_arms_elsewhere_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let write = |arms: usize, ground: f32| {

@@ -61,5 +61,5 @@ pub(super) fn read(mut bytes: &[u8]) -> Result<Texture, Cause> {
         bytes.read_exact(&mut [0; 4])?;
         bytes.read_exact(level)?;
     }
-    Ok(Texture { notes: notes_of(ktx2::KeyValueDataIterator::new(pairs)), ..texture })
+    Ok(Texture { notes: notes_of(pairs), ..texture })
 }

@@ -1,7 +1,7 @@
 //! KTX2, with the `ktx2` crate's headers and format descriptors.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
 use rayon::prelude::*;
@@ -72,18 +72,29 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
     Ok(stored.iter().rev().try_for_each(|level| file.write_all(level))?)
 }
 
+/// Not through `ktx2::Reader`, which panics on a damaged format descriptor.
 pub(super) fn read(bytes: &[u8]) -> Result<Texture, Cause> {
-    let reader = ktx2::Reader::new(bytes)?;
-    let header = reader.header();
+    let (header, mut index) = bytes.split_first_chunk().ok_or(Cause::Truncated)?;
+    let header = Header::from_bytes(header)?;
+    let part = |start: u64, len: u64| {
+        bytes
+            .get(start as usize..)
+            .and_then(|rest| rest.get(..len as usize))
+            .ok_or(Cause::Truncated)
+    };
     let format = TexelFormat::ALL.into_iter().find(|&ours| Some(vulkan(ours)) == header.format);
     let faces = header.face_count.saturating_mul(header.layer_count.max(1));
     let size = (header.pixel_width, header.pixel_height);
     let mut texture = Texture::to_fill(size, faces, header.level_count.max(1), format)?;
-    for (level, stored) in texture.levels.iter_mut().zip(reader.levels()) {
+    for level in &mut texture.levels {
+        let mut entry = [0; LevelIndex::LENGTH];
+        index.read_exact(&mut entry)?;
+        let entry = LevelIndex::from_bytes(&entry);
+        let stored = part(entry.byte_offset, entry.byte_length)?;
         let len = match header.supercompression_scheme {
-            None => (&mut level[..]).write(stored.data)?,
+            None => (&mut level[..]).write(stored)?,
             Some(SupercompressionScheme::Zstandard) => {
-                zstd::bulk::decompress_to_buffer(stored.data, &mut level[..])?
+                zstd::bulk::decompress_to_buffer(stored, &mut level[..])?
             }
             Some(_) => return Err(Cause::OtherTexels),
         };
@@ -91,5 +102,6 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture, Cause> {
             return Err(Cause::Truncated);
         }
     }
-    Ok(Texture { notes: notes_of(reader.key_value_data()), ..texture })
+    let pairs = part(header.index.kvd_byte_offset.into(), header.index.kvd_byte_length.into())?;
+    Ok(Texture { notes: notes_of(pairs), ..texture })
 }

@@ -137,7 +137,8 @@ fn key_values(notes: &Notes) -> Vec<u8> {
     bytes
 }
 
-fn notes_of(pairs: ::ktx2::KeyValueDataIterator<'_>) -> Notes {
+fn notes_of(pairs: &[u8]) -> Notes {
+    let pairs = ::ktx2::KeyValueDataIterator::new(pairs);
     let text = |value| String::from_utf8_lossy(value).trim_end_matches('\0').to_owned();
     pairs.map(|(key, value)| (key.to_owned(), text(value))).collect()
 }
