@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cube::texel_count;
-use super::recipe::{Level, Recipe, band_texels};
+use super::face_row::band_texels;
+use super::recipe::{Level, Recipe};
 use super::resample::Resampler;
 use super::sampled::{Lookup, Sample, samples};
 use super::shrink::fitted;

@@ -11,6 +11,7 @@ mod cube;
 mod cube_bake;
 pub(crate) mod device;
 mod error;
+mod face_row;
 mod generators;
 mod harmonics;
 mod highlights;
@@ -38,14 +39,17 @@ pub use cube::{Cube, CubeView, Texel, texel_direction};
 pub use cube_bake::{CubeBake, face_rows};
 pub use device::rebake::{Rebake, Rebaker};
 pub use error::EnvError;
+pub use face_row::FaceRow;
 pub use generators::{BUILT_IN_SOURCES, built_in_source, sky, stars};
 pub use harmonics::Harmonics;
 pub use image::{HdrImage, Projection, Repairs, panorama_direction};
 pub use payload::{EnvMapView, Payload, PayloadError, deserialise, serialise_payload};
-pub use recipe::FaceRow;
+
 pub use sampled::{DEFAULT_IRRADIANCE_PHI_SAMPLES, DEFAULT_IRRADIANCE_THETA_SAMPLES};
 pub use settings::{Method, Settings, check_sizes, max_mip_count, prefilter_roughness};
 pub use shading::env_brdf_approx;
 pub use sun::Sun;
 #[cfg(feature = "files")]
-pub(crate) use {bake::bake_under, cube::FACES, image::Shape, pixels::Pixels};
+pub(crate) use {
+    bake::bake_under, cube::FACES, image::Shape, pixels::Pixels, settings::chain_length,
+};

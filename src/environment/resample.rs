@@ -9,9 +9,10 @@ use std::f32::consts::{PI, TAU};
 use glam::{Mat3, Vec3A, Vec4};
 
 use super::cube::{FACES, Footprint, face_directions, locate_on_cube, texel_corners, texel_count};
+use super::face_row::band_texels;
 use super::highlights::Highlights;
 use super::image::{Shape, clamp_scale};
-use super::recipe::{Recipe, band_texels};
+use super::recipe::Recipe;
 use super::slivers::widened;
 use super::{FaceRow, HdrImage, Projection, Texel, cost};
 use crate::lanes::*;
@@ -22,6 +23,10 @@ use crate::{Cost, Rows, RunError};
 const MOST_TAPS: u32 = 16;
 /// Fine taps to a pixel: enough to integrate its bilinear tent within about 0.1%.
 const FINE_DENSITY: f32 = 110.0;
+
+/// Added to the square of the distance from a pole, in rows, this gives each row's tent that row's solid
+/// angle. Without it a pole gains 8%.
+pub(super) const POLE_WARP: f32 = 1.0 / 12.0;
 
 /// One pass from an image to a cube.
 #[derive(Debug, Clone, Copy)]
@@ -254,8 +259,7 @@ fn locate_on_panorama<S: Simd>(direction: Vectors<S>, source: Shape) -> Footprin
     let (width, height) = (source.width as f32, source.height as f32);
     let column = angle_of(z, x).mul_add(width / TAU, width / 2.0 - 0.5);
     let from_pole = angle_of(x.mul_add(x, z * z).sqrt(), y.abs()) * (height / PI);
-    // Under this warp each row's tent has that row's solid angle; without it a pole gains 8%.
-    let from_pole = from_pole.mul_add(from_pole, 1.0 / 12.0).sqrt();
+    let from_pole = from_pole.mul_add(from_pole, POLE_WARP).sqrt();
     let row =
         (y.simd_gt(0.0).select(from_pole, height - from_pole) - 0.5).max(0.0).min(height - 1.0);
 

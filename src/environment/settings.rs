@@ -103,7 +103,11 @@ pub(crate) fn check_mip_count(size: u32, mips: u32) -> Result<(), EnvError> {
 /// assert_eq!(ovenbird::environment::max_mip_count(512), 8);
 /// ```
 pub fn max_mip_count(face_size: u32) -> u32 {
-    (face_size / SMALLEST_MIP).max(1).ilog2() + 1
+    chain_length(face_size, SMALLEST_MIP)
+}
+
+pub(crate) fn chain_length(first_edge: u32, last_edge: u32) -> u32 {
+    (first_edge / last_edge).max(1).ilog2() + 1
 }
 
 /// The perceptual roughness of a mip: `mip / (mip_count - 1)`, and 0 in a chain of one.

@@ -12,6 +12,7 @@ use glam::Vec4;
 use super::image::Shape;
 use super::pixels::Pixels;
 use super::recipe::Recipe;
+use super::resample::POLE_WARP;
 use super::row_summary::RowSummary;
 use super::{HdrImage, Projection, cost};
 use crate::lanes::*;
@@ -117,8 +118,7 @@ fn shares(from: u32, to: u32, axis: Axis) -> Vec<Shares> {
         let along = (point as f64 + 0.5) / (f64::from(from) * POINTS as f64);
         let (mut at, mut area) = (along * len, 1.0);
         if axis == Axis::Latitude {
-            // The warp of `locate_on_panorama`, under which each tent has its row's solid angle.
-            let from_pole = (at.min(len - at).powi(2) + 1.0 / 12.0).sqrt();
+            let from_pole = (at.min(len - at).powi(2) + f64::from(POLE_WARP)).sqrt();
             at = if along < 0.5 { from_pole } else { len - from_pole };
             area = (along * PI).sin();
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::decode::Picture;
 use super::error::naming;
 use super::{Cause, FileError, Layout};
-use crate::environment::HdrImage;
+use crate::environment::{HdrImage, Pixels, Shape};
 
 /// Reads a Radiance, OpenEXR, PNG or JPEG environment as linear Rec. 709. Its [`Layout`] follows from
 /// its shape, and from OpenEXR's `envmap` attribute.
@@ -31,17 +31,21 @@ fn read(path: &Path, chosen: Option<Layout>) -> Result<HdrImage, FileError> {
 
 /// Reads six square pictures of one size: +X, -X, +Y, -Y, +Z, -Z.
 pub fn read_faces(paths: &[impl AsRef<Path>; 6]) -> Result<HdrImage, FileError> {
-    let (mut size, mut pixels) = (None, Vec::new());
-    for path in paths {
+    let (mut size, mut pixels) = (None, Pixels::from(Vec::new()));
+    for (face, path) in paths.iter().enumerate() {
         naming(path.as_ref(), |path| {
             let picture = Picture::open(path, |width, height| match size.unwrap_or(width) {
                 edge if (width, height) == (edge, edge) => Ok(HdrImage::check_cube_size(edge)?),
                 edge => Err(Cause::NotFace { width, height, edge }),
             })?;
             size = Some(picture.size().0);
-            pixels.extend_from_slice(&picture.into_colors()?);
+            let colors = picture.into_colors()?;
+            if face == 0 {
+                pixels = Pixels::black(6 * colors.len())?;
+            }
+            pixels[face * colors.len()..][..colors.len()].copy_from_slice(&colors);
             Ok(())
         })?;
     }
-    naming(paths[0].as_ref(), |_| Ok(HdrImage::cube(size.unwrap_or_default(), pixels)?))
+    Ok(HdrImage::new(Shape::cube(size.unwrap_or_default()), pixels))
 }

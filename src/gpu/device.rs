@@ -59,6 +59,10 @@ impl Gpu {
         &self.queue
     }
 
+    pub(crate) fn is_hardware(&self) -> bool {
+        self.device.adapter_info().device_type != DeviceType::Cpu
+    }
+
     /// The work in one submission: some tens of milliseconds on the slowest device of this kind,
     /// since a watchdog may allow much less than Windows's two seconds.
     pub(crate) fn slice_cost(&self) -> Cost {

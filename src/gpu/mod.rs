@@ -6,13 +6,15 @@ mod dispatch;
 mod job;
 mod resident;
 mod shader;
+mod textures;
 
 pub use adapter::Adapter;
 pub use device::Gpu;
 pub(crate) use dispatch::Dispatch;
 pub use job::Job;
-pub(crate) use resident::{Resident, TABLE_EDGE, layered_texture};
+pub(crate) use resident::Resident;
 pub(crate) use shader::{Shader, shader, shared_struct};
+pub(crate) use textures::{TABLE_EDGE, layered_texture};
 
 /// Why a device could not be opened or used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! The service's back end, opened on first use.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::gpu::GpuError;
 use crate::sync::lock;
@@ -9,6 +9,8 @@ use crate::{Backend, BackendChoice, Gpu, RunError};
 
 /// Not OpenGL: a service lives beside a renderer, and starting a second OpenGL can crash the first.
 const APIS: wgpu::Backends = wgpu::Backends::PRIMARY;
+/// A GPU may be away for this long after a reset. Meanwhile each job looks for it again.
+const RESET: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Devices {
@@ -17,7 +19,7 @@ pub(super) struct Devices {
     backend: Mutex<Option<Backend>>,
     /// For users' WGSL, where `Auto` found no hardware.
     software: Mutex<Option<Gpu>>,
-    had_hardware: AtomicBool,
+    hardware_lost: Mutex<Option<Instant>>,
 }
 
 impl Devices {
@@ -32,9 +34,10 @@ impl Devices {
     pub fn backend(&self, needs_gpu: bool) -> Result<Backend, RunError> {
         let backend =
             get_or_open(&self.backend, || Backend::among(self.choice.unwrap_or_default(), APIS))?;
-        if matches!(backend, Backend::Cpu) && self.had_hardware.load(Ordering::Relaxed) {
-            // A GPU is away for some seconds after a reset, so the next job looks for it again.
-            lock(&self.backend).take_if(|backend| matches!(backend, Backend::Cpu));
+        let is_stand_in =
+            |backend: &Backend| !matches!(backend, Backend::Gpu(gpu) if gpu.is_hardware());
+        if lock(&self.hardware_lost).is_some_and(|when| when.elapsed() < RESET) {
+            lock(&self.backend).take_if(|backend| is_stand_in(backend));
         }
         match backend {
             Backend::Cpu if needs_gpu && self.choice == Some(BackendChoice::Auto) => {
@@ -49,9 +52,11 @@ impl Devices {
     /// Lets go of a lost device. Returns whether another can be opened.
     pub fn forget(&self, lost: &Gpu) -> bool {
         if self.choice.is_some() {
-            let main = lock(&self.backend)
+            lock(&self.backend)
                 .take_if(|backend| matches!(backend, Backend::Gpu(gpu) if gpu.is(lost)));
-            self.had_hardware.fetch_or(main.is_some(), Ordering::Relaxed);
+            if lost.is_hardware() {
+                *lock(&self.hardware_lost) = Some(Instant::now());
+            }
             lock(&self.software).take_if(|gpu| gpu.is(lost));
         }
         self.choice.is_some()

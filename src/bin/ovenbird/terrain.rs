@@ -69,7 +69,8 @@ pub fn run(args: Args) -> Outcome {
         "source": args.source.to_string_lossy(),
         "color_map": args.color_map.as_deref().map(Path::to_string_lossy),
         "parameters": args.param.iter().map(|(name, value)| (name.clone(), decimal(*value))).collect::<serde_json::Map<_, _>>(),
-        "seed": args.seed.unwrap_or_default(),
+        // Without one, a WGSL builder keeps its own.
+        "seed": args.seed.or((!builder.needs_gpu()).then_some(0)),
         "depth": args.depth,
         "tile_res": args.tile_res,
         "height_scale": decimal(builder.height_scale()),

@@ -34,8 +34,10 @@ pub(in crate::environment) fn bake<'a>(
         let wants_mirror = mirror.is_some() || lookup.is_some();
         let widened = wants_mirror.then(|| widened(&image, clamp)).flatten();
         if let Some(widened) = &widened {
-            // The tree counts every pixel where it is.
-            read_source(&mut runner, source, unbuilt.take(), None, None)?;
+            if let Some(tree) = unbuilt.take() {
+                // It counts every pixel where it is.
+                read_source(&mut runner, source, Some(tree), None, None)?;
+            }
             runner.image = widened;
         }
         let passes = wants_mirror.then(|| Pass::plan(runner.image, recipe, clamp));

@@ -5,7 +5,9 @@ use wgpu::{CommandEncoder, Texture, TextureFormat};
 use super::passes::{Piece, Runner, Work, read_source};
 use super::source::{Band, SourceWindow};
 use super::textures::{SourceCube, Storage};
+use crate::environment::cube::texel_count;
 use crate::environment::highlights::Highlights;
+use crate::environment::image::Shape;
 use crate::environment::recipe::Recipe;
 use crate::environment::resample::Pass;
 use crate::environment::tree::device::DeviceTree;
@@ -61,7 +63,7 @@ impl Rebaker {
     /// Prepares to bake mip 0 of `source`: six square layers of up to 2048 on the device of `gpu`, in any
     /// format that samples as floats, with the usage `TEXTURE_BINDING`.
     ///
-    /// It is quickest where the edge of `source` is a multiple of the bake's size, and the rotation a
+    /// It is quickest where the edge of `source` is a power of two, at least the bake's size, and the rotation a
     /// multiple of 90°.
     pub fn new(gpu: &Gpu, source: &Texture, rebake: &Rebake) -> Result<Self, EnvError> {
         let Rebake { settings, format, frames } = *rebake;
@@ -77,7 +79,7 @@ impl Rebaker {
             let pieces = if frames > 1 { PIECES_PER_FRAME * Cost::from(frames) } else { 1 };
             let mut plan = Plan {
                 gpu,
-                budget: cost::of_fitted_bake(source.shape, &recipe) / pieces,
+                budget: whole_cost(source.shape, &recipe) / pieces,
                 specular: storage.cube(gpu, "specular", settings.size, settings.mip_count()),
                 irradiance: storage.cube(gpu, "irradiance", settings.irradiance_size, 1),
                 source,
@@ -102,7 +104,7 @@ impl Rebaker {
         self.next == 0
     }
 
-    /// The mip chain, to sample as a cube or to copy from.
+    /// The mip chain, to copy from or, except on OpenGL, to sample as a cube.
     pub fn specular(&self) -> &Texture {
         &self.specular
     }
@@ -111,6 +113,13 @@ impl Rebaker {
     pub fn irradiance(&self) -> &Texture {
         &self.irradiance
     }
+}
+
+/// That of any bake, and of the fine taps that it would mostly be spared.
+fn whole_cost(source: Shape, recipe: &Recipe) -> Cost {
+    let (pass, _) = Pass::for_shape(source, recipe, 0.0, Highlights::everywhere);
+    let fine_taps = pass.texel_cost() - cost::of_resampled_texel(&pass.step);
+    cost::of_fitted_bake(source, recipe) + texel_count(pass.step.size) as Cost * fine_taps
 }
 
 struct Plan<'a> {

@@ -5,7 +5,7 @@ use wgpu::{BindingResource, Buffer, Extent3d, Origin3d, Texture};
 
 use super::passes::Span;
 use crate::environment::cube::{FACES, padded};
-use crate::environment::recipe::band_texels;
+use crate::environment::face_row::band_texels;
 use crate::environment::sampled::{SUM_BLOCK, Sample};
 use crate::environment::{FaceRow, Texel, cost};
 use crate::gpu::{Job, Shader, layered_texture, shader, shared_struct};

@@ -97,7 +97,6 @@ impl Storage {
             usage: TextureUsages::TEXTURE_BINDING
                 | TextureUsages::STORAGE_BINDING
                 | TextureUsages::COPY_SRC,
-            texture_binding_view_dimension: Some(TextureViewDimension::Cube),
             ..layered_texture(label, size, self.format)
         })
     }

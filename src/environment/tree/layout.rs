@@ -4,6 +4,7 @@
 use std::f32::consts::SQRT_2;
 use std::ops::Range;
 
+use super::moments::Node;
 use super::pixel_grid::{GridRow, PixelGrid};
 use crate::environment::image::Shape;
 use crate::environment::{HdrImage, Projection};
@@ -13,8 +14,8 @@ use crate::gpu::shared_struct;
 const LEAF_PER_ALPHA: f32 = 1.65;
 /// Keeps a sun's shadow line sharp.
 const LARGEST_LEAF: f32 = 0.016;
-/// Keeps the nodes within one default-sized storage binding.
-const SMALLEST_LEAF: f32 = 0.00425;
+/// The nodes fit one storage binding of the default size.
+const MOST_CELLS: usize = (128 << 20) / size_of::<Node>();
 /// A leaf with this share of the light is cut finer, up to [`BRIGHT_CUTS`] times each way: the shape
 /// of a sun shows in its shadow line, and in the colours of lamps close together.
 const BRIGHT_SHARE: f32 = 1e-3;
@@ -90,7 +91,22 @@ impl Layout {
         sharpest: f32,
         is_bright: impl Fn(&PixelGrid, Range<usize>, Range<usize>) -> bool,
     ) -> Self {
-        let leaf_edge = leaf_edge(source, sharpest);
+        let mut leaf_edge = (LEAF_PER_ALPHA * sharpest).min(LARGEST_LEAF);
+        loop {
+            // Whole pixels can make the leaves half as wide as they may be.
+            let layout = Self::cut(source, leaf_edge, &is_bright);
+            if layout.cells.len() <= MOST_CELLS {
+                return layout;
+            }
+            leaf_edge *= 1.1;
+        }
+    }
+
+    fn cut(
+        source: Shape,
+        leaf_edge: f32,
+        is_bright: impl Fn(&PixelGrid, Range<usize>, Range<usize>) -> bool,
+    ) -> Self {
         let grid = PixelGrid::new(source, leaf_edge);
         let Shape { width, height, projection } = grid.shape;
         let angles = grid.shape.pixel_angles();
@@ -114,15 +130,6 @@ impl Layout {
         let Cutter { cells, roots, .. } = cutter;
         Self { grid, cells, roots }
     }
-}
-
-/// No leaf is wider than this. Whole pixels make one narrower, by up to half.
-fn leaf_edge(source: Shape, sharpest: f32) -> f32 {
-    let wanted = (LEAF_PER_ALPHA * sharpest).min(LARGEST_LEAF);
-    let in_pixels =
-        |pixel: f32| (wanted / pixel).floor().max(1.0 / (pixel / wanted).ceil()) * pixel;
-    let fits = source.pixel_angles().into_iter().all(|pixel| in_pixels(pixel) >= SMALLEST_LEAF);
-    if fits { wanted } else { 2.0 * SMALLEST_LEAF }
 }
 
 /// The size at which cutting stops.
@@ -214,14 +221,14 @@ impl<F: Fn(Span, Span) -> bool> Cutter<F> {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::moments::Node;
     use super::*;
 
     fn shapes() -> impl Strategy<Value = Shape> {
         let panorama = |(width, height)| Shape { width, height, projection: Projection::Panorama };
         prop_oneof![
             (1..=32_768u32, 1..=16_384u32).prop_map(panorama),
-            (1..=8192u32).prop_map(Shape::cube)
+            (1..=8192u32).prop_map(Shape::cube),
+            prop::sample::select(vec![74, 222, 450, 900]).prop_map(Shape::cube)
         ]
     }
 
@@ -229,7 +236,7 @@ mod tests {
         #![proptest_config(crate::shader_tests::seeded(24))]
 
         #[test]
-        fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.004f32..0.012) {
+        fn leaves_cover_the_grid_and_fit_a_default_binding(shape in shapes(), alpha in 0.003f32..0.012) {
             let Layout { grid, cells, roots } = Layout::for_shape(shape, alpha, |_, _, _| false);
             let pixels = |cell: &Cell| cell.columns().len() * cell.rows().len();
             let leaves = cells.iter().filter(|cell| cell.height == 0);

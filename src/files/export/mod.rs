@@ -8,7 +8,7 @@ use presets::Content;
 pub use presets::Target;
 
 use super::TexelFormat;
-use crate::environment::{EnvError, HdrImage, Settings, bake_under, max_mip_count};
+use crate::environment::{EnvError, HdrImage, Settings, bake_under, chain_length, max_mip_count};
 use crate::{RowScheduler, Watcher};
 
 const MOST_ZSTD: u8 = 22;
@@ -102,7 +102,7 @@ impl Export {
     /// The number of mips that are baked.
     pub fn mip_count(&self) -> u32 {
         let size = self.settings.size;
-        let own = (size / self.target.preset().smallest_mip).max(1).ilog2() + 1;
+        let own = chain_length(size, self.target.preset().smallest_mip);
         self.settings.mips.unwrap_or(own.max(SHORTEST_DEFAULT_CHAIN).min(max_mip_count(size)))
     }
 
