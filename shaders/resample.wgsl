@@ -16,6 +16,8 @@ struct ResampleParams {
 }
 
 override PIXELS_PER_BIT_LOG2: u32;
+// Not a parameter: where a branch depends on those alone, Mesa 22 compiles and leaks a shader for each dispatch.
+override IS_CUBE: bool;
 
 @group(0) @binding(0) var<uniform> params: ResampleParams;
 @group(0) @binding(2) var<storage, read> highlights: array<u32>;
@@ -38,7 +40,7 @@ fn locate_on_panorama(direction: vec3f) -> Footprint {
 
 fn locate(on_face: vec2f) -> Footprint {
     let direction = params.face * vec3(on_face, 1.0);
-    if params.source.is_cube != 0u {
+    if IS_CUBE {
         return locate_on_cube(direction, params.source.width);
     }
     return locate_on_panorama(direction);
@@ -69,7 +71,7 @@ fn may_touch_band(at: Footprint) -> bool {
     let source = params.source;
     let margin = 2u * params.taps + 2u;
     let within_face = vec2(at.columns.x, at.rows.x - at.face_top);
-    let crosses_face = (source.is_cube != 0u) & any((within_face < vec2(margin)) | (within_face + margin >= vec2(source.width)));
+    let crosses_face = IS_CUBE & any((within_face < vec2(margin)) | (within_face + margin >= vec2(source.width)));
     return crosses_face | ((at.rows.x + margin >= source.first_row) & (at.rows.x < source.end_row + margin));
 }
 
@@ -79,8 +81,8 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let texel = &texels[params.offset + id.x];
-    if params.source.first_row == 0u {
-        // A rebake uses the buffer again.
+    if (params.source.first_row == 0u) & (texel.a != 0.0) {
+        // It is from a rebake's frame before.
         *texel = vec4(0.0);
     }
     let corner = texel_corner(params.size, params.first + id.x);

@@ -5,12 +5,12 @@ struct SourceWindow {
     clamp: f32,
     width: u32,
     height: u32,
-    is_cube: u32,
     stride: u32,
     first_row: u32,
     end_row: u32,
     padding_a: u32,
     padding_b: u32,
+    padding_c: u32,
 }
 
 @group(0) @binding(1) var<storage, read> pixels: array<f32>;

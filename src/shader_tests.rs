@@ -24,7 +24,8 @@ pub(crate) fn seeded(cases: u32) -> Config {
 }
 
 const SHADERS: &[Shader] = &[
-    resample::RESAMPLE,
+    resample::FROM_PANORAMA,
+    resample::FROM_CUBE,
     sampled::SAMPLED,
     textures::LOAD,
     textures::STORE_HALF,

@@ -18,7 +18,7 @@ use super::{HdrImage, Projection, cost};
 use crate::lanes::*;
 use crate::{Cost, Rows, RunError};
 
-const PIXELS_PER_TEXEL: u32 = 3;
+const PIXELS_PER_TEXEL: f32 = 2.5;
 /// The tent then dims the narrowest lobe's peak by under 0.2%.
 const PIXELS_PER_ALPHA: f32 = 12.0;
 /// In radians. It keeps a sun's shadow line sharp.
@@ -36,7 +36,7 @@ const BAND_ROWS: usize = 16;
 pub(super) fn fitted_shape(source: Shape, recipe: &Recipe) -> Shape {
     let size = recipe.mirror_size;
     let pixel = (recipe.sharpest / PIXELS_PER_ALPHA).min(LARGEST_PIXEL);
-    let edge = ((2.0 / pixel) as u32).max(PIXELS_PER_TEXEL * size);
+    let edge = (2.0 / pixel).max(PIXELS_PER_TEXEL * size as f32) as u32;
     let fitted = match source.projection {
         Projection::Cube => Shape::cube(edge.next_multiple_of(size)),
         Projection::Panorama => {

@@ -5,16 +5,20 @@ use wgpu::Buffer;
 
 use super::passes::{Piece, Runner, Span, Work};
 use super::source::{Band, SourceWindow};
-use crate::environment::Texel;
 use crate::environment::cube::{padded, texel_count};
 use crate::environment::face_row::band_texels;
 use crate::environment::highlights::PIXELS_PER_BIT_LOG2;
 use crate::environment::resample::Pass;
+use crate::environment::{Projection, Texel};
 use crate::gpu::{Shader, shader, shared_struct};
 use crate::lanes::ATAN_SERIES;
 use crate::{Cost, RunError};
 
-pub(crate) const RESAMPLE: Shader = shader!("resample", uses ["angle", "cube", "source"], overrides [&[("PIXELS_PER_BIT_LOG2", PIXELS_PER_BIT_LOG2 as f64)]]);
+const MASK: &[(&str, f64)] = &[("PIXELS_PER_BIT_LOG2", PIXELS_PER_BIT_LOG2 as f64)];
+pub(crate) const FROM_PANORAMA: Shader =
+    shader!("resample", uses ["angle", "cube", "source"], overrides [MASK, &[("IS_CUBE", 0.0)]]);
+pub(crate) const FROM_CUBE: Shader =
+    Shader { name: "resample a cube", overrides: &[MASK, &[("IS_CUBE", 1.0)]], ..FROM_PANORAMA };
 
 shared_struct! {
     pub(crate) struct ResampleParams {
@@ -62,6 +66,10 @@ impl DeviceResample {
     pub fn add_band(&mut self, runner: &mut dyn Runner, band: &Band) -> Result<(), RunError> {
         let (Pass { step, faces, fine_taps, fine_stride, .. }, count) =
             (&self.pass, self.piece_texels);
+        let shader = match step.source.projection {
+            Projection::Panorama => &FROM_PANORAMA,
+            Projection::Cube => &FROM_CUBE,
+        };
         for (index, unfinished) in self.unfinished.iter_mut().enumerate() {
             let (gpu, first) = (runner.gpu(), index * count);
             let params = ResampleParams {
@@ -80,7 +88,7 @@ impl DeviceResample {
             let texels =
                 unfinished.get_or_insert_with(|| gpu.storage::<Texel>("resampled texels", count));
             let dispatch =
-                gpu.bind(&RESAMPLE, &params, &[&band.pixels, &self.highlights, texels], count)?;
+                gpu.bind(shader, &params, &[&band.pixels, &self.highlights, texels], count)?;
             let finished = unfinished.take_if(|_| band.window.is_last() && self.whole.is_none());
             let spans = vec![Span { level: self.level, first, count }];
             runner.run(Work {

@@ -5,7 +5,6 @@ use std::ops::Range;
 use wgpu::Buffer;
 
 use crate::Cost;
-use crate::environment::Projection;
 use crate::environment::image::{LUMINANCE, Shape};
 use crate::gpu::{Job, shared_struct};
 
@@ -18,7 +17,6 @@ shared_struct! {
         clamp: f32,
         width: u32,
         height: u32,
-        is_cube: u32,
         /// Floats from one pixel to the next.
         stride: u32,
         /// The rows that this band answers for. The buffer also has the row after them.
@@ -26,6 +24,7 @@ shared_struct! {
         end_row: u32,
         padding_a: u32,
         padding_b: u32,
+        padding_c: u32,
     }
 }
 
@@ -36,12 +35,12 @@ impl SourceWindow {
             clamp,
             width: shape.width,
             height: shape.height,
-            is_cube: u32::from(shape.projection == Projection::Cube),
             stride,
             first_row: 0,
             end_row: shape.height,
             padding_a: 0,
             padding_b: 0,
+            padding_c: 0,
         }
     }
 

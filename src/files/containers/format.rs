@@ -13,7 +13,7 @@ use crate::environment::{Cube, CubeView, Texel};
 use crate::lanes::vectorised;
 use crate::pages::Pages;
 
-const BC6H: CompressionVariant = CompressionVariant::BC6H(BC6HSettings::basic());
+const BC6H: CompressionVariant = CompressionVariant::BC6H(BC6HSettings::fast());
 /// The edge of a BC6H block.
 const BLOCK: usize = 4;
 
