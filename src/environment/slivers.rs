@@ -9,6 +9,8 @@ use super::HdrImage;
 const WIDE_ENOUGH: f32 = 0.45;
 /// A sliver matters from this share of the source's energy on.
 const SHARE: f32 = 5e-4;
+/// However thin it is, the taps that hit it may count it as this much of a whole pixel.
+const FINE_TAP: f32 = 0.05;
 
 /// A copy with each such light spread along its row, if there is one.
 pub(super) fn widened(image: &HdrImage, clamp: f32) -> Option<HdrImage> {
@@ -16,7 +18,8 @@ pub(super) fn widened(image: &HdrImage, clamp: f32) -> Option<HdrImage> {
     let mut replacements = Vec::new();
     for (y, summary) in image.rows().iter().enumerate() {
         let narrowing = image.shape.narrowing(y as u32);
-        if narrowing >= WIDE_ENOUGH || summary.brightest.element_sum() * narrowing <= threshold {
+        let threshold = threshold / narrowing.max(FINE_TAP);
+        if narrowing >= WIDE_ENOUGH || summary.brightest.element_sum() <= threshold {
             continue;
         }
         let row: Vec<_> = image.clamped_row(y, clamp).iter().copied().map(Vec3A::from).collect();
@@ -26,7 +29,7 @@ pub(super) fn widened(image: &HdrImage, clamp: f32) -> Option<HdrImage> {
         for x in 0..width {
             let around = row[(x + beside) % width].max(row[(x + width - beside) % width]);
             let excess = (row[x] - around).max(Vec3A::ZERO);
-            if excess.element_sum() * narrowing > threshold {
+            if excess.element_sum() > threshold {
                 let spread = spread.get_or_insert_with(|| row.clone());
                 spread[x] -= excess;
                 for step in 1..2 * radius {
