@@ -33,6 +33,12 @@ fn pack_color(channels: vec3f) -> u32 {
     return bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | 0xff000000u;
 }
 
+fn pack_srgb(color: vec3f) -> u32 {
+    let channels = saturate(color);
+    let curve = 1.055 * pow(max(channels, vec3(0.0031308)), vec3(1.0 / 2.4)) - 0.055;
+    return pack_color(select(curve, 12.92 * channels, channels <= vec3(0.0031308)));
+}
+
 // A normal with no usable length gives way to `radial`.
 fn pack_normal(normal: vec3f, radial: vec3f) -> u32 {
     let exponent = exponent_of(dot(normal, normal));

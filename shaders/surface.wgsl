@@ -10,6 +10,7 @@ struct SurfaceParams {
 }
 
 struct Ground {
+    // It is stored as it is, so that the host can count those that are not finite.
     height: f32,
     // Its radial part is ignored.
     gradient: vec3f,
@@ -17,7 +18,7 @@ struct Ground {
 }
 
 @group(0) @binding(0) var<uniform> params: SurfaceParams;
-// For each chunk: its heights, then its colours, then its normals.
+// For each chunk: its heights, then its linear colours, then its sRGB ones, then its normals.
 @group(0) @binding(2) var<storage, read_write> surfaces: array<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -35,8 +36,9 @@ fn surface(@builtin(global_invocation_id) id: vec3u) {
     // The ground is ρ d with ρ = 1 + h s, so its normal is along ρ d - s ∇h, less the gradient's radial part.
     let outwards = abs(1.0 + level * params.height_scale) + dot(found.gradient, direction) * params.height_scale;
 
-    let at = 3u * chunk * n * n + index;
-    surfaces[at] = bitcast<u32>(level);
+    let at = 4u * chunk * n * n + index;
+    surfaces[at] = bitcast<u32>(found.height);
     surfaces[at + n * n] = pack_color(found.color);
-    surfaces[at + 2u * n * n] = pack_normal(direction * outwards - found.gradient * params.height_scale, direction);
+    surfaces[at + 2u * n * n] = pack_srgb(found.color);
+    surfaces[at + 3u * n * n] = pack_normal(direction * outwards - found.gradient * params.height_scale, direction);
 }

@@ -9,7 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::environment::device::{resample, sampled, source, textures};
 use crate::environment::tree::{self, device as tree_device, pixel_grid};
 use crate::gpu::Shader;
-use crate::terrain::builders::{height_map, kernel, noise, wgsl};
+use crate::terrain::builders::{height_map, kernel, noise, pyramid, wgsl};
 use crate::terrain::normals::kernel as normals;
 
 /// A struct's size, and each field's name, offset and size.
@@ -64,6 +64,7 @@ const LAYOUTS: &[Layout] = &[
     noise::Octave::LAYOUT,
     noise::Coat::LAYOUT,
     height_map::Maps::LAYOUT,
+    pyramid::MapLevel::LAYOUT,
 ];
 
 fn parse(shader: &Shader) -> (Module, ModuleInfo) {

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec2, DVec3, Vec3, dvec2};
 use image::{Rgb, RgbImage};
 
+use super::from_srgb;
 use super::picture::to_srgb;
 use crate::terrain::{ChunkId, Surface, unpack_normal};
 
@@ -69,10 +70,11 @@ impl GlobePreview {
     }
 
     fn shade(&self, surface: &Surface, uv: DVec2, radial: DVec3, cover: f32) -> Rgb<u8> {
-        let (mut colour, mut normal) = (Vec3::ZERO, Vec3::ZERO);
+        let mut colour = Vec3::ZERO;
+        let mut normal = Vec3::ZERO;
         for (texel, weight) in surface.blend_at(uv) {
-            let [r, g, b, _] = surface.colors()[texel].map(f32::from);
-            colour += Vec3::new(r, g, b) * (weight / 255.0);
+            let [r, g, b, _] = surface.srgb_colors()[texel].map(from_srgb);
+            colour += Vec3::new(r, g, b) * weight;
             normal +=
                 surface.normals().map_or(radial.as_vec3(), |normals| unpack_normal(normals[texel]))
                     * weight;

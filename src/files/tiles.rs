@@ -3,14 +3,12 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
 use image::RgbImage;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::error::naming;
 use super::openexr::encode_grey;
-use super::picture::to_srgb;
 use super::{Cause, FileError, Output, check_distinct, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};
 
@@ -89,22 +87,20 @@ impl TileFolder {
 
     /// Writes each chunk's heights, normals and sRGB colours, on all cores.
     pub fn write(&self, chunks: &[ChunkId], surfaces: &[Surface]) -> Result<(), FileError> {
-        let srgb: [u8; 256] =
-            std::array::from_fn(|linear| to_srgb(Vec3::splat(linear as f32 / 255.0))[0]);
         chunks.par_iter().zip(surfaces).try_for_each(|(&id, surface)| {
             let edge = surface.tile_res();
-            let png = |texels: &[Rgba8], encode: &dyn Fn(u8) -> u8| {
+            let png = |texels: &[Rgba8]| {
                 let mut picture = RgbImage::new(edge, edge);
                 picture
                     .pixels_mut()
                     .zip(texels)
-                    .for_each(|(pixel, &[r, g, b, _])| pixel.0 = [r, g, b].map(encode));
+                    .for_each(|(pixel, &[r, g, b, _])| pixel.0 = [r, g, b]);
                 encode_png(&picture).map_err(Cause::from)
             };
             let encoded = [
                 encode_grey(edge, surface.heights()),
-                png(surface.normals().unwrap_or_default(), &|code| code),
-                png(surface.colors(), &|linear| srgb[usize::from(linear)]),
+                png(surface.normals().unwrap_or_default()),
+                png(surface.srgb_colors()),
             ];
             file_names(id).into_iter().zip(encoded).try_for_each(|(name, bytes)| {
                 self.output(&name)?.stage_with(|file| Ok(file.write_all(&bytes?)?))?.commit()

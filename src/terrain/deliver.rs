@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{
     Builder, ChunkId, NormalJob, Submission, Submit, SubmitError, TerrainError, bake_chunks,
-    check_tile_res, handle_encode, pack_normals_batch,
+    check_tile_res, handle_encode, pack_normals_batch_watched,
 };
 use crate::{RowScheduler, RunError, Watcher};
 
@@ -78,8 +78,11 @@ pub fn pack_into(
                     supplied: None,
                 })
                 .collect();
+            let done = courier.done();
+            let watcher = |_| watcher.advanced(done);
             let mut packed =
-                pack_normals_batch(&jobs, tile_res, height_scale, scheduler)?.into_iter();
+                pack_normals_batch_watched(&jobs, tile_res, height_scale, scheduler, &watcher)?
+                    .into_iter();
             for mut submission in batch.iter().cloned() {
                 submission.surface.normals = submission.surface.normals.or_else(|| packed.next());
                 courier.hand_over(submission)?;

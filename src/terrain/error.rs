@@ -33,6 +33,23 @@ pub enum TerrainError {
         /// The map's height.
         height: u32,
     },
+    /// A height map has no scale of its own, and the default one is far from right for it.
+    #[error(
+        "the map's heights run from {lowest} to {highest}, which is no planet at the default height scale of {height_scale}: the ground must lie above the centre, and at most a radius high"
+    )]
+    NoPlanet {
+        /// The map's lowest height.
+        lowest: f32,
+        /// Its highest.
+        highest: f32,
+        /// The default scale.
+        height_scale: f32,
+    },
+    /// The driver ended loops in the user's WGSL before their last turn, so the results were wrong.
+    #[error(
+        "the driver cut the WGSL's loops short: Mesa's software drivers allow 65535 turns in all for a texel, which calls `height` five times and `color` once; loop less, or use a hardware GPU"
+    )]
+    LoopsCutShort,
     /// Live planets hold every tag.
     #[error("all {} planet tags are in use", super::TAG_MASK + 1)]
     NoFreeTag,

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use super::{ChunkId, StreamSettings, Surface};
 
 /// How far a skirt hangs, in edges of its chunk: enough beside a neighbour four levels coarser.
+/// It hangs by the chunk's relief too, since that neighbour may have smoothed a cliff away.
 const SKIRT: f64 = 0.5;
 
 /// The vertices and triangles that every chunk of a planet shares. Triangles wind anticlockwise seen
@@ -87,9 +88,11 @@ impl ChunkGrid {
             .map(|uv| place(uv.as_dvec2()))
             .collect();
         let hung = 1.0 - SKIRT * corners.edge();
+        let [low, high] = surface.height_range().map(|height| settings.level(height));
+        let relief = settings.radius * (high - low).abs();
         for &top in &self.border {
             let (direction, radius) = places[top as usize];
-            places.push((direction, radius * hung));
+            places.push((direction, (radius * hung - relief).max(0.0)));
         }
         let (direction, radius) = place(DVec2::splat(1.0 / 3.0));
         let origin = direction * radius;

@@ -28,7 +28,9 @@ pub use error::TerrainError;
 pub use geometry::{Corners, TILE_RES_RANGE, check_tile_res, chunk_dirs};
 pub use handle::{MAX_HANDLE_DEPTH, TAG_BITS, TAG_MASK, handle_decode, handle_encode};
 pub use mesh::{ChunkGrid, ChunkMesh};
-pub use normals::{NormalJob, fd_normals, pack_normals, pack_normals_batch};
+pub use normals::{
+    NormalJob, fd_normals, pack_normals, pack_normals_batch, pack_normals_batch_watched,
+};
 pub use pool::BakePool;
 pub use queue::{Inbox, Refusal, Submit, SubmitQueue};
 pub use stream::{Fault, Frame, StreamSettings, Streamer};

@@ -5,15 +5,16 @@ use glam::Vec3;
 use super::geometry::Tile;
 use super::handle::split_handle;
 use super::normals::pack_supplied;
-use super::surface::color_bytes;
-use super::{ChunkId, Corners, Surface, TILE_RES_RANGE};
+use super::surface::{pack_color, pack_srgb, store};
+use super::{ChunkId, Corners, Rgba8, Surface, TILE_RES_RANGE};
+use crate::lanes::*;
 
 /// What a producer hands over, unchecked.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RawSubmission {
     /// The handle of the request that this answers.
     pub handle: i64,
-    /// `tile_res²` heights. Those that are not finite become 0.
+    /// `tile_res²` heights. Those that are not finite become 0, and are counted.
     pub heights: Vec<f32>,
     /// `tile_res²` linear colours. Alpha is ignored.
     pub colors: Vec<[f32; 4]>,
@@ -99,24 +100,31 @@ pub fn validate_submission(raw: &RawSubmission, tile_res: u32) -> Result<Submiss
     let normals = (!raw.normals.is_empty())
         .then(|| pack(&raw.normals, &id.corners(), tile_res))
         .transpose()?;
-    let surface = Surface {
+    let mut surface = Surface {
         tile_res,
-        heights: raw
-            .heights
-            .iter()
-            .map(|&height| if height.is_finite() { height } else { 0.0 })
-            .collect(),
-        colors: raw.colors.iter().map(|&[r, g, b, _]| color_bytes([r, g, b])).collect(),
+        heights: raw.heights.clone(),
+        colors: vec![[0; 4]; raw.colors.len()],
+        srgb_colors: vec![[0; 4]; raw.colors.len()],
         normals,
+        replaced: 0,
     };
+    surface.zero_non_finite_heights();
+    vectorised!(simd => for (block, colors) in raw.colors.chunks(LANES).enumerate() {
+        let color = Vectors::new(channel(simd, colors, 0), channel(simd, colors, 1), channel(simd, colors, 2));
+        store(pack_color(color).to_array(), &mut surface.colors[block * LANES..]);
+        store(pack_srgb(color).to_array(), &mut surface.srgb_colors[block * LANES..]);
+    });
     Submission::new(raw.handle, surface)
 }
 
-fn pack(
-    normals: &[Vec3],
-    corners: &Corners,
-    tile_res: u32,
-) -> Result<Vec<super::Rgba8>, SubmitError> {
+/// One channel of up to sixteen colours, with NaN taken to 0.
+#[inline(always)]
+fn channel<S: Simd>(simd: S, colors: &[[f32; 4]], index: usize) -> Floats<S> {
+    let values = Floats::from_fn(simd, |lane| colors.get(lane).map_or(0.0, |color| color[index]));
+    values.simd_gt(0.0).select(values, Floats::splat(simd, 0.0))
+}
+
+fn pack(normals: &[Vec3], corners: &Corners, tile_res: u32) -> Result<Vec<Rgba8>, SubmitError> {
     check_length("normals", normals.len(), tile_res)?;
     let mut packed = vec![[0; 4]; normals.len()];
     pack_supplied(&Tile::new(corners, tile_res), tile_res, normals, &mut packed);

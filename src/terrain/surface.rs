@@ -13,13 +13,15 @@ pub struct Surface {
     pub(super) tile_res: u32,
     pub(super) heights: Vec<f32>,
     pub(super) colors: Vec<Rgba8>,
+    pub(super) srgb_colors: Vec<Rgba8>,
     pub(super) normals: Option<Vec<Rgba8>>,
+    pub(super) replaced: usize,
 }
 
 impl Surface {
     /// The memory of a surface with this edge.
     pub fn bytes_at(tile_res: u32) -> usize {
-        (tile_res as usize).pow(2) * (size_of::<f32>() + 2 * size_of::<Rgba8>())
+        (tile_res as usize).pow(2) * (size_of::<f32>() + 3 * size_of::<Rgba8>())
     }
 
     /// The edge, in texels.
@@ -32,7 +34,17 @@ impl Surface {
         &self.heights
     }
 
-    /// Linear colours, with an alpha of 255.
+    /// How many heights the producer gave as NaN or infinite. Each is 0 now.
+    pub fn replaced(&self) -> usize {
+        self.replaced
+    }
+
+    /// The colours as sRGB, with an alpha of 255. Draw with these: they keep dark colours' levels.
+    pub fn srgb_colors(&self) -> &[Rgba8] {
+        &self.srgb_colors
+    }
+
+    /// Linear colours, with an alpha of 255. Their first step above black is sRGB's thirteenth.
     pub fn colors(&self) -> &[Rgba8] {
         &self.colors
     }
@@ -41,6 +53,13 @@ impl Surface {
     /// `None` if the producer left them to finite differences.
     pub fn normals(&self) -> Option<&[Rgba8]> {
         self.normals.as_deref()
+    }
+
+    pub(super) fn zero_non_finite_heights(&mut self) {
+        for height in self.heights.iter_mut().filter(|height| !height.is_finite()) {
+            *height = 0.0;
+            self.replaced += 1;
+        }
     }
 
     /// The lowest and the highest height.
@@ -88,17 +107,35 @@ pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
     Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 127.5) - 1.0
 }
 
-/// A linear colour as it is stored. The cast saturates, and takes NaN to 0.
-pub(super) fn color_bytes([r, g, b]: [f32; 3]) -> Rgba8 {
-    [r, g, b, 1.0].map(|channel| (channel * 255.0 + 0.5) as u8)
-}
-
 /// The twin of `pack_color` in `chunk.wgsl`. The channels must not be NaN.
 #[inline(always)]
 pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {
     let byte =
         |channel: Floats<S>| channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<Ints<S>>();
     byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24
+}
+
+/// The linear value up to which sRGB is a straight line.
+const SRGB_TOE: f32 = 0.003_130_8;
+
+/// sRGB's curve above its toe, 1.055 t^(5/3) - 0.055 in the fourth root t of the value, as powers of t.
+/// It is the curve's interpolant at five Chebyshev nodes, and is good to 0.013 of an eight-bit step.
+const SRGB_SERIES: [f32; 5] = [-0.065_081_31, 0.199_953_62, 1.112_089_6, -0.323_431_7, 0.076_492_5];
+
+/// The twin of `pack_srgb` in `chunk.wgsl`, which has a quick `pow`. The channels must not be NaN.
+#[inline(always)]
+pub(super) fn pack_srgb<S: Simd>(color: Vectors<S>) -> Ints<S> {
+    pack_color(Vectors::new(encode_srgb(color.x), encode_srgb(color.y), encode_srgb(color.z)))
+}
+
+#[inline(always)]
+fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
+    let root = linear.max(0.0).min(1.0).sqrt().sqrt();
+    let mut curve = Floats::splat(root.simd, SRGB_SERIES[4]);
+    for &coefficient in SRGB_SERIES[..4].iter().rev() {
+        curve = curve.mul_add(root, coefficient);
+    }
+    linear.simd_le(SRGB_TOE).select(linear * 12.92, curve)
 }
 
 /// The twin of `pack_normal` in `chunk.wgsl`. A normal with no usable length gives way to `radial`.

@@ -173,9 +173,10 @@ fn holes_and_heights_in_metres_are_pointed_out() {
         (if x == 0 { f32::NAN } else { -400.0 }, 0f32, 0f32)
     })
     .unwrap();
-    let (status, _, stderr) = folder.run("terrain in.exr -o out --depth 0 --backend cpu");
+    let (status, _, stderr) =
+        folder.run("terrain in.exr -o out --depth 0 --backend cpu --height-scale 1");
     assert!(
-        status == Some(0) && stderr.contains("4 heights") && stderr.contains("--height-scale"),
+        status == Some(0) && stderr.contains("4 voids") && stderr.contains("--height-scale"),
         "{stderr}"
     );
 }

@@ -30,7 +30,7 @@ fn all_land() -> Builder {
 }
 
 /// Every pixel of a map of the globe, by its direction.
-fn map<T>(width: u32, value: impl Fn(DVec3) -> T) -> Vec<T> {
+pub fn map<T>(width: u32, value: impl Fn(DVec3) -> T) -> Vec<T> {
     let pixel = |i: u32| {
         let longitude = (0.5 - (f64::from(i % width) + 0.5) / f64::from(width)) * TAU;
         let (sin, cos) = ((f64::from(i / width) + 0.5) / f64::from(width / 2) * PI).sin_cos();
@@ -39,7 +39,7 @@ fn map<T>(width: u32, value: impl Fn(DVec3) -> T) -> Vec<T> {
     (0..width * (width / 2)).map(pixel).collect()
 }
 
-const TILT: DVec3 = dvec3(0.3, -0.2, 0.4);
+pub const TILT: DVec3 = dvec3(0.3, -0.2, 0.4);
 
 fn tilted_map(width: u32) -> Builder {
     let colors = ColorMap::new(
@@ -71,7 +71,8 @@ fn the_twins_agree() {
             let Some(gpu) = gpu() else { continue };
             for (cpu, gpu) in on_cpu.iter().zip(bake(&builder, &ids, n, gpu)) {
                 assert!(cpu.heights().iter().zip(gpu.heights()).all(|(a, b)| (a - b).abs() < 2e-5));
-                let step = largest_step(cpu.colors(), gpu.colors());
+                let step = largest_step(cpu.colors(), gpu.colors())
+                    .max(largest_step(cpu.srgb_colors(), gpu.srgb_colors()));
                 assert!(step <= 1, "colours differ by {step}");
                 assert!(largest_step(cpu.normals().unwrap(), gpu.normals().unwrap()) <= 1);
             }

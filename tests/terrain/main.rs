@@ -5,6 +5,7 @@ mod builders;
 #[path = "../common/mod.rs"]
 mod common;
 mod flight;
+mod maps;
 mod normals;
 mod queue;
 mod streaming;

@@ -1,6 +1,9 @@
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::*;
-use ovenbird::{Serial, Threads};
+use ovenbird::{RunError, Serial, Threads};
 use proptest::prelude::*;
 
 use crate::common::{BackwardsPool, back_ends, gpu, seeded};
@@ -122,6 +125,23 @@ fn supplied_normals_are_normalised_and_useless_ones_become_radial() {
         short,
         Err(SubmitError::WrongLength { array: "normals", got: 63, expected: 64 }.into())
     );
+}
+
+#[test]
+fn a_watcher_cancels_a_batch_before_its_end() {
+    let heights = vec![0.0; 512 * 512];
+    let jobs =
+        [NormalJob { corners: chunk(3, 0).corners(), heights: &heights, supplied: None }; 64];
+    for (name, scheduler) in back_ends() {
+        let most_percent = AtomicUsize::new(0);
+        let stop = |done: f32| {
+            most_percent.fetch_max((done * 100.0) as usize, Ordering::Relaxed);
+            ControlFlow::Break(())
+        };
+        let packed = pack_normals_batch_watched(&jobs, 512, 1.0, scheduler, &stop);
+        assert!(packed == Err(RunError::Cancelled.into()), "{name}");
+        assert!(most_percent.into_inner() < 100, "{name}");
+    }
 }
 
 proptest! {

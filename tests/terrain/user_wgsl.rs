@@ -44,7 +44,53 @@ fn nan_becomes_level_white_ground() {
     .unwrap();
     let surface = bake(&wgsl.into(), &[chunk(9, 0)], 8, gpu).remove(0);
     assert_eq!((surface.heights(), surface.colors()), (&[0.0; 64][..], &[[255; 4]; 64][..]));
+    assert_eq!(surface.replaced(), 64);
     assert!(degrees_off(surface.normals().unwrap()[0], chunk(9, 0).corners().centre()) < 0.6);
+}
+
+#[test]
+fn only_the_heights_that_are_not_finite_are_counted() {
+    let Some(gpu) = gpu() else { return };
+    let code = "fn height(dir: vec3f) -> f32 { return 0.5 / max(dir.x, 0.0); }";
+    let ids: Vec<_> = ChunkId::all_at(0).collect();
+    for surface in bake(&WgslBuilder::new(code).unwrap().into(), &ids, 8, gpu) {
+        assert!(surface.heights().iter().all(|height| height.is_finite()));
+        let zeroed = surface.heights().iter().filter(|&&height| height == 0.0).count();
+        assert_eq!(surface.replaced(), zeroed);
+    }
+}
+
+#[test]
+fn long_loops_give_right_results_or_an_error() {
+    let Some(gpu) = gpu() else { return };
+    // Every turn counts, but no compiler can know that.
+    let counting = "override edge: f32;
+        fn share(dir: vec3f) -> f32 {
+            var turns = 0.0;
+            for (var i = 0.0; i < edge; i += 1.0) {
+                for (var j = 0.0; j < edge; j += 1.0) { turns += step(sin(dir.x * i + j), 2.0); }
+            }
+            return turns / (edge * edge);
+        }";
+    let in_height = "fn height(dir: vec3f) -> f32 { return share(dir); }";
+    let in_color = "fn height(dir: vec3f) -> f32 { return 1.0; }
+        fn color(dir: vec3f, height: f32) -> vec3f { return vec3(share(dir)); }";
+    // At 150, one call of `height` is within Mesa's limit and five are not.
+    for (code, edge) in
+        [(in_height, 100.0), (in_height, 150.0), (in_height, 300.0), (in_color, 300.0)]
+    {
+        let wgsl = WgslBuilder::new(&format!("{counting}{code}")).unwrap();
+        let builder = wgsl.with_parameter("edge", edge).unwrap().into();
+        let corners = chunk(9, 0).corners();
+        match bake_chunks(&builder, &[corners], 8, gpu, &Unwatched) {
+            Ok(surfaces) => {
+                assert!(surfaces[0].heights().iter().all(|height| (height - 1.0).abs() < 1e-6));
+                assert_eq!(surfaces[0].colors(), [[255; 4]; 64]);
+                assert!(degrees_off(surfaces[0].normals().unwrap()[0], corners.centre()) < 0.6);
+            }
+            Err(error) => assert!(error == TerrainError::LoopsCutShort && edge > 100.0, "{error}"),
+        }
+    }
 }
 
 #[test]

@@ -125,7 +125,7 @@ impl Args {
                 terminal::tell(format_args!(
                     "warning: {}",
                     in_source(&format_args!(
-                        "{} heights are not finite, and count as 0",
+                        "{} voids were filled from their rims",
                         map.replaced()
                     ))
                 ));
@@ -135,10 +135,11 @@ impl Args {
                 None => map.into(),
             }
         };
+        let builder = match self.height_scale {
+            Some(height_scale) => builder.with_height_scale(height_scale),
+            None => builder,
+        };
         builder.check().map_err(|error| in_source(&error))?;
-        let height_scale = self.height_scale.unwrap_or(builder.height_scale());
-        let builder = builder.with_height_scale(height_scale);
-        builder.check()?;
         Ok(builder)
     }
 }

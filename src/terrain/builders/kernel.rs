@@ -6,7 +6,7 @@ use super::{Builder, Kind};
 use crate::gpu::{Job, shared_struct};
 use crate::lanes::*;
 use crate::terrain::geometry::Tile;
-use crate::terrain::surface::{pack_color, pack_normal, store};
+use crate::terrain::surface::{pack_color, pack_normal, pack_srgb, store};
 use crate::terrain::{Rgba8, Surface};
 use crate::{Cost, Kernel, Rows, RunError};
 
@@ -54,6 +54,7 @@ struct Row<'a> {
     first: usize,
     heights: &'a mut [f32],
     colors: &'a mut [Rgba8],
+    srgb_colors: &'a mut [Rgba8],
     normals: &'a mut [Rgba8],
 }
 
@@ -68,21 +69,23 @@ impl Surfaces<'_> {
     }
 
     fn bake_rows(&mut self, terrain: &impl Terrain, rows: &Rows<'_>) -> Result<(), RunError> {
-        let (tile_res, height_scale, texel_cost) =
-            (self.tile_res, self.builder.height_scale, self.texel_cost());
+        let tile_res = self.tile_res;
+        let height_scale = self.builder.height_scale;
+        let texel_cost = self.texel_cost();
         let work = self.tiles.iter().zip(self.surfaces.iter_mut()).flat_map(|(tile, surface)| {
-            let normals = surface.normals.get_or_insert_default().chunks_mut(ROW_TEXELS);
-            let parts = surface
-                .heights
-                .chunks_mut(ROW_TEXELS)
-                .zip(surface.colors.chunks_mut(ROW_TEXELS))
-                .zip(normals);
-            parts.enumerate().map(move |(index, ((heights, colors), normals))| Row {
-                tile,
-                first: index * ROW_TEXELS,
-                heights,
-                colors,
-                normals,
+            let mut heights = surface.heights.chunks_mut(ROW_TEXELS);
+            let mut colors = surface.colors.chunks_mut(ROW_TEXELS);
+            let mut srgb_colors = surface.srgb_colors.chunks_mut(ROW_TEXELS);
+            let mut normals = surface.normals.get_or_insert_default().chunks_mut(ROW_TEXELS);
+            (0..).step_by(ROW_TEXELS).map_while(move |first| {
+                Some(Row {
+                    tile,
+                    first,
+                    heights: heights.next()?,
+                    colors: colors.next()?,
+                    srgb_colors: srgb_colors.next()?,
+                    normals: normals.next()?,
+                })
             })
         });
         rows.bake(work, |mut row| {
@@ -103,13 +106,13 @@ fn surface<S: Simd>(
     for at in (0..row.heights.len()).step_by(LANES) {
         let direction = row.tile.directions(simd, row.first + at, tile_res);
         let Ground { height, gradient, color } = terrain.ground(direction, row.tile.texel_angle);
-        let height = height.is_finite().select(height, Floats::splat(simd, 0.0));
         // The ground is ρ d with ρ = 1 + h s, so its normal is along ρ d - s ∇h, less the gradient's radial part.
         let outwards =
             height.mul_add(height_scale, 1.0).abs() + gradient.dot(direction) * height_scale;
         let normal = gradient.mul_add(-height_scale, direction * outwards);
         store(height.to_array(), &mut row.heights[at..]);
         store(pack_color(color).to_array(), &mut row.colors[at..]);
+        store(pack_srgb(color).to_array(), &mut row.srgb_colors[at..]);
         store(pack_normal(normal, direction).to_array(), &mut row.normals[at..]);
     }
 }
@@ -133,16 +136,15 @@ impl Kernel for Surfaces<'_> {
             Kind::HeightMap(map) => map.program(job)?,
             Kind::Wgsl(wgsl) => wgsl.program(job)?,
         };
-        let (tile_res, height_scale, texel_cost) =
-            (self.tile_res, self.builder.height_scale, self.texel_cost());
+        let tile_res = self.tile_res;
+        let height_scale = self.builder.height_scale;
+        let texel_cost = self.texel_cost();
         let slice_texels = (job.gpu().slice_cost() / texel_cost) as usize;
         let group = (Job::BAND_BYTES / Surface::bytes_at(tile_res)).max(1);
         for (tiles, surfaces) in self.tiles.chunks(group).zip(self.surfaces.chunks_mut(group)) {
             let texels = tiles.len() * tile_res.pow(2) as usize;
-            let (tiles, output) = (
-                job.gpu().upload("tiles", tiles),
-                job.gpu().storage::<[u32; 3]>("surfaces", texels),
-            );
+            let tiles = job.gpu().upload("tiles", tiles);
+            let output = job.gpu().storage::<[u32; 4]>("surfaces", texels);
             for first in (0..texels).step_by(slice_texels) {
                 if first > 0 {
                     job.spent(slice_texels as Cost * texel_cost)?;
@@ -168,14 +170,14 @@ impl Kernel for Surfaces<'_> {
                     count,
                 )]);
             }
-            let arrays =
-                surfaces.iter_mut().flat_map(|Surface { heights, colors, normals, .. }| {
-                    [
-                        bytemuck::cast_slice_mut(heights),
-                        colors.as_flattened_mut(),
-                        normals.get_or_insert_default().as_flattened_mut(),
-                    ]
-                });
+            let arrays = surfaces.iter_mut().flat_map(|surface| {
+                [
+                    bytemuck::cast_slice_mut(&mut surface.heights),
+                    surface.colors.as_flattened_mut(),
+                    surface.srgb_colors.as_flattened_mut(),
+                    surface.normals.get_or_insert_default().as_flattened_mut(),
+                ]
+            });
             // The last dispatch shares its slice with the readback.
             job.read_back(&output, arrays.collect());
             job.spent(((texels - 1) % slice_texels + 1) as Cost * texel_cost)?;

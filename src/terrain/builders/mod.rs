@@ -1,15 +1,22 @@
 //! The built-in sources of terrain.
 
+mod color_map;
 mod differences;
+mod grid;
 pub(crate) mod height_map;
 pub(crate) mod kernel;
 pub(crate) mod noise;
+pub(crate) mod pyramid;
+mod reduce;
+mod voids;
 pub(crate) mod wgsl;
 mod wgsl_check;
+mod wgsl_faults;
 
 use std::sync::Arc;
 
-pub use height_map::{ColorMap, HeightMap};
+pub use color_map::ColorMap;
+pub use height_map::HeightMap;
 pub use noise::NoiseProvider;
 pub use wgsl::WgslBuilder;
 pub use wgsl_check::WgslError;
@@ -24,6 +31,8 @@ use crate::{RowScheduler, Watcher};
 pub struct Builder {
     kind: Kind,
     height_scale: f32,
+    /// False while the scale is the default of its kind.
+    is_scale_chosen: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -35,19 +44,27 @@ enum Kind {
 
 impl From<NoiseProvider> for Builder {
     fn from(noise: NoiseProvider) -> Self {
-        Self { kind: Kind::Noise(noise), height_scale: NoiseProvider::HEIGHT_SCALE }
+        Self {
+            kind: Kind::Noise(noise),
+            height_scale: NoiseProvider::HEIGHT_SCALE,
+            is_scale_chosen: false,
+        }
     }
 }
 
 impl From<HeightMap> for Builder {
     fn from(map: HeightMap) -> Self {
-        Self { height_scale: map.height_scale(), kind: Kind::HeightMap(map.into()) }
+        Self {
+            height_scale: map.height_scale(),
+            is_scale_chosen: map.has_radius(),
+            kind: Kind::HeightMap(map.into()),
+        }
     }
 }
 
 impl From<WgslBuilder> for Builder {
     fn from(wgsl: WgslBuilder) -> Self {
-        Self { kind: Kind::Wgsl(wgsl.into()), height_scale: 1.0 }
+        Self { kind: Kind::Wgsl(wgsl.into()), height_scale: 1.0, is_scale_chosen: false }
     }
 }
 
@@ -59,7 +76,7 @@ impl Builder {
 
     /// The same terrain, with another [`height_scale`](Self::height_scale).
     pub fn with_height_scale(self, height_scale: f32) -> Self {
-        Self { height_scale, ..self }
+        Self { height_scale, is_scale_chosen: true, ..self }
     }
 
     /// True for a user's WGSL, which has no CPU twin.
@@ -67,18 +84,20 @@ impl Builder {
         matches!(self.kind, Kind::Wgsl(_))
     }
 
-    /// Refuses what [`bake_chunks`] would refuse of this builder.
+    /// Refuses what [`bake_chunks`] would refuse of this builder. That includes a height map which
+    /// [its default scale](HeightMap::check_default_scale) turns into no planet.
     pub fn check(&self) -> Result<(), TerrainError> {
         check_height_scale(self.height_scale)?;
         match &self.kind {
             Kind::Noise(noise) => noise.check(),
-            Kind::HeightMap(_) => Ok(()),
+            Kind::HeightMap(_) if self.is_scale_chosen => Ok(()),
+            Kind::HeightMap(map) => map.check_default_scale(self.height_scale),
             Kind::Wgsl(wgsl) => Ok(wgsl.check()?),
         }
     }
 }
 
-/// Bakes a surface, with normals, for each chunk. On a GPU, one kernel makes all three arrays.
+/// Bakes a surface, with normals, for each chunk. On a GPU, one kernel makes all the arrays.
 pub fn bake_chunks(
     builder: &Builder,
     chunks: &[Corners],
@@ -93,7 +112,9 @@ pub fn bake_chunks(
         tile_res,
         heights: vec![0.0; area],
         colors: vec![[0; 4]; area],
+        srgb_colors: vec![[0; 4]; area],
         normals: Some(vec![[0; 4]; area]),
+        replaced: 0,
     };
     let mut surfaces: Vec<_> = chunks.iter().map(blank).collect();
     let tiles = chunks.iter().map(|corners| Tile::new(corners, tile_res)).collect();
@@ -101,5 +122,8 @@ pub fn bake_chunks(
         &mut kernel::Surfaces { builder, tiles, tile_res, surfaces: &mut surfaces },
         watcher,
     )?;
+    if let Kind::Wgsl(_) = builder.kind {
+        surfaces.iter_mut().try_for_each(wgsl_faults::settle)?;
+    }
     Ok(surfaces)
 }

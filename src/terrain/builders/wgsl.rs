@@ -6,11 +6,16 @@ use std::sync::LazyLock;
 use super::differences::LEAST_STEP;
 use super::kernel::Program;
 use super::wgsl_check::{Parameter, WgslError, check_interface, parameters, parse};
+use super::wgsl_faults::{LOOPS_CUT_SHORT, NOT_FINITE};
 use crate::RunError;
 use crate::gpu::{Job, Resident, Shader, shader};
 
 /// The kernel around a user's `height` and `color`.
-pub(crate) const USER_TERRAIN: Shader = shader!("user_terrain", uses ["chunk", "surface", "differences"], overrides [&[("LEAST_STEP", LEAST_STEP as f64)]]);
+pub(crate) const USER_TERRAIN: Shader = shader!("user_terrain", uses ["chunk", "surface", "differences"], overrides [&[
+    ("LEAST_STEP", LEAST_STEP as f64),
+    ("LOOPS_CUT_SHORT", LOOPS_CUT_SHORT as f64),
+    ("NOT_FINITE", NOT_FINITE as f64),
+]]);
 
 pub(crate) const FLAT: &str = "fn height(dir: vec3f) -> f32 { return 0.0; }\n";
 pub(crate) const WHITE: &str = "fn color(dir: vec3f, height: f32) -> vec3f { return vec3(1.0); }\n";

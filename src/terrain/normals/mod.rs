@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::error::check_height_scale;
 use super::submission::check_length;
 use super::{Corners, Rgba8, TerrainError, check_tile_res};
-use crate::{RowScheduler, Serial, Unwatched};
+use crate::{RowScheduler, Serial, Unwatched, Watcher};
 
 /// One chunk of a batch for [`pack_normals_batch`].
 #[derive(Debug, Clone, Copy)]
@@ -31,6 +31,17 @@ pub fn pack_normals_batch(
     height_scale: f32,
     scheduler: &dyn RowScheduler,
 ) -> Result<Vec<Vec<Rgba8>>, TerrainError> {
+    pack_normals_batch_watched(jobs, tile_res, height_scale, scheduler, &Unwatched)
+}
+
+/// [`pack_normals_batch`], with a watcher that follows it and may cancel it.
+pub fn pack_normals_batch_watched(
+    jobs: &[NormalJob<'_>],
+    tile_res: u32,
+    height_scale: f32,
+    scheduler: &dyn RowScheduler,
+    watcher: &dyn Watcher,
+) -> Result<Vec<Vec<Rgba8>>, TerrainError> {
     check_tile_res(tile_res)?;
     check_height_scale(height_scale)?;
     for job in jobs {
@@ -38,10 +49,8 @@ pub fn pack_normals_batch(
         job.supplied.map_or(Ok(()), |normals| check_length("normals", normals.len(), tile_res))?;
     }
     let mut packed: Vec<_> = jobs.iter().map(|job| vec![[0; 4]; job.heights.len()]).collect();
-    scheduler.run(
-        &mut kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed },
-        &Unwatched,
-    )?;
+    scheduler
+        .run(&mut kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed }, watcher)?;
     Ok(packed)
 }
 
