@@ -1,4 +1,4 @@
-//! Values between Godot's types and the library's, and between threads.
+//! Values between Godot's types and the library's.
 
 use godot::meta::{GodotImmutable, PackedElement};
 use godot::prelude::*;
@@ -7,20 +7,6 @@ use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::Corners;
 
 use crate::error::Problem;
-
-/// Takes an engine value to another thread.
-#[derive(Debug, Clone)]
-pub struct Sent<T>(pub T);
-
-// SAFETY: Godot counts references atomically, and each value here is used by one thread at a time.
-unsafe impl<T> Send for Sent<T> {}
-
-impl<T> Sent<T> {
-    /// A closure that calls this captures the whole `Sent`, where `.0` would capture the value inside.
-    pub fn get(&self) -> &T {
-        &self.0
-    }
-}
 
 /// A Dictionary, typed or not. As an argument, it may be left out.
 #[derive(GodotConvert, Debug, Clone)]

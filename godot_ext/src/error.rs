@@ -25,6 +25,8 @@ pub enum Problem {
         "the builder's {method}() cannot be called with the {arguments} arguments that a planet gives it; see the help of ChunkBuilder"
     )]
     Signature { method: &'static str, arguments: usize },
+    #[error("{0}; set height_scale, such as to 1 / the planet's radius in the map's units")]
+    NoPlanet(TerrainError),
     #[error("the baker has shut down")]
     ShutDown,
     #[error(transparent)]
@@ -64,4 +66,9 @@ impl Problem {
 /// Prints one Godot error.
 pub fn report(context: &str, problem: &dyn std::fmt::Display) {
     godot::global::push_error(&[format!("{context}: {problem}").to_variant()]);
+}
+
+/// Prints one Godot warning.
+pub fn warn(context: &str, message: &dyn std::fmt::Display) {
+    godot::global::push_warning(&[format!("{context}: {message}").to_variant()]);
 }

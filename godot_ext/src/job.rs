@@ -3,15 +3,24 @@ use godot::prelude::*;
 use ovenbird::{JobError, JobKind, RowScheduler, RunError, Ticket, Watcher};
 use parking_lot::Mutex;
 
-use crate::convert::Sent;
 use crate::error::{Problem, report};
+use crate::sent::{Sendable, Sent};
 use crate::service::BakeService;
 use crate::{bakers, clock};
 
 /// The jobs that have not ended. Being here keeps one alive when its script lets go of it.
 static RUNNING: Mutex<Vec<Sent<Gd<BakeJob>>>> = Mutex::new(Vec::new());
 
-type Outcome = Result<Sent<Variant>, Problem>;
+// SAFETY: all of a job that changes is behind its mutex.
+unsafe impl Sendable for Gd<BakeJob> {}
+
+/// What a job made, on its way to the main thread.
+struct Baked(Variant);
+
+// SAFETY: a worker made the resource or the array in it, and keeps no reference.
+unsafe impl Sendable for Baked {}
+
+type Outcome = Result<Sent<Baked>, Problem>;
 
 enum State {
     Running(Ticket<Outcome>),
@@ -94,7 +103,9 @@ impl BakeJob {
     {
         clock::timed(|| {
             let state = match prepare().and_then(|(kind, mut work)| {
-                submit(kind, move |scheduler, watcher| work(scheduler, watcher).map(Sent))
+                submit(kind, move |scheduler, watcher| {
+                    work(scheduler, watcher).map(Baked).map(Sent)
+                })
             }) {
                 Ok(ticket) => State::Running(ticket),
                 Err(problem) => {
@@ -125,7 +136,7 @@ impl BakeJob {
         let State::Running(ticket) = &mut *state else { return true };
         let Some(outcome) = take(ticket) else { return false };
         *state = match outcome {
-            Ok(Sent(result)) => State::Succeeded(result),
+            Ok(Sent(Baked(result))) => State::Succeeded(result),
             Err(problem) => {
                 if !matches!(problem, Problem::Job(JobError::Run(RunError::Cancelled))) {
                     report(self.context, &problem);

@@ -9,6 +9,7 @@ mod images;
 mod job;
 mod lighting;
 mod planet;
+mod sent;
 mod service;
 mod shaders;
 

@@ -4,7 +4,7 @@ use godot::classes::Shader;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::convert::Sent;
+use crate::sent::Sent;
 
 const INCLUDE: &str = include_str!("../addons/ovenbird/shaders/baked_lighting.gdshaderinc");
 const INCLUDE_LINE: &str = "#include \"baked_lighting.gdshaderinc\"";

@@ -1,4 +1,4 @@
-extends "suite.gd"
+extends "planet_suite.gd"
 
 
 func test_auto_takes_the_cpu_and_gpu_is_an_error():
@@ -10,3 +10,13 @@ func test_auto_takes_the_cpu_and_gpu_is_an_error():
 	BakeService.backend = "gpu"
 	check(await bake("sky") == null, "gpu")
 	expect_error("no GPU adapter")
+
+
+func test_a_planet_goes_on_once_its_back_end_works():
+	BakeService.backend = "gpu"
+	var planet = planet_of(null)
+	await get_tree().create_timer(2.0).timeout
+	expect_error("no GPU adapter")
+	BakeService.backend = "cpu"
+	await get_tree().create_timer(1.0).timeout
+	check(planet.resident_count() >= 20, "it streams without an edit")

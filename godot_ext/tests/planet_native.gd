@@ -31,6 +31,18 @@ func test_wgsl_reaches_the_planet_only_through_gpu_readback():
 	check_ground(planet, 960.0)
 
 
+func test_wgsl_heights_that_are_not_finite_are_counted_once():
+	var backend = BakeService.backend
+	BakeService.backend = "gpu"
+	var builder = WgslBuilder.new()
+	builder.code = "fn height(dir: vec3f) -> f32 { return 1.0 / max(dir.x - 2.0, 0.0); }"
+	await BakeService.bake_chunks(builder, [request_around(ABOVE, 0.1)]).result()
+	expect_warning("256 heights are not finite")
+	await settled(planet_of(builder))
+	expect_warning("not finite")
+	BakeService.backend = backend
+
+
 func test_noise_follows_its_properties_and_matches_bake_chunks():
 	var builder = NoiseBuilder.new()
 	builder.sea_level = -1.0
@@ -58,6 +70,26 @@ func test_a_height_map_has_north_at_the_top():
 	builder.height_map = builder.height_map
 	await settled(planet)
 	check_ground(planet, 1030.0)
+
+
+func test_a_map_in_metres_is_refused_until_it_has_a_scale():
+	var builder = HeightMapBuilder.new()
+	builder.height_map = panorama(64, func(direction): return Color(4000.0 + direction.y, 0, 0))
+	builder.height_map.set_pixel(3, 3, Color(NAN, 0, 0))
+	var requests = [request_around(ABOVE, 0.1)]
+	check(await BakeService.bake_chunks(builder, requests).result() == null, "no planet")
+	expect_error("set height_scale")
+	builder.height_scale = 1e-6
+	check(await BakeService.bake_chunks(builder, requests).result() != null, "a planet")
+	expect_warning("1 voids")
+
+
+func test_bake_chunks_keeps_a_dark_colour():
+	var builder = HeightMapBuilder.new()
+	builder.color_map = Image.create_empty(64, 32, false, Image.FORMAT_RGB8)
+	builder.color_map.fill(Color.from_rgba8(2, 5, 20))
+	var baked = await BakeService.bake_chunks(builder, [request_around(ABOVE, 0.1)]).result()
+	check_color(baked[0].colors[0].linear_to_srgb(), Color.from_rgba8(2, 5, 20), 0.001, "sRGB")
 
 
 func test_bake_chunks_packs_normals_for_a_scripts_heights():

@@ -129,6 +129,30 @@ func test_a_cubemap_is_a_source_and_the_include_lights_a_users_shader():
 	check_color((await picture()).get_pixel(96, 96).srgb_to_linear(), expected, 0.04, "lit")
 
 
+func test_a_planet_keeps_dark_colours():
+	var light = 16.0
+	var planet = BakedPlanet.new()
+	planet.builder = HeightMapBuilder.new()
+	planet.environment = await bake(panorama(8, func(_direction): return Color.WHITE * light))
+	planet.radius = 1.0
+	planet.max_depth = 1
+	viewport.add_child(planet)
+	camera.look_at_from_position(Vector3(0, 0, 1.8), Vector3.ZERO)
+	# Black shows the sheen alone, which the others have too.
+	var sheen = null
+	for color in [Color.BLACK, Color.from_rgba8(2, 5, 20), Color.from_rgba8(9, 17, 30)]:
+		var colors = Image.create_empty(8, 4, false, Image.FORMAT_RGB8)
+		colors.fill(color)
+		planet.builder.color_map = colors
+		await settled(planet)
+		await frames(3)
+		var seen = (await picture()).get_pixel(96, 96).srgb_to_linear() / light
+		sheen = seen if sheen == null else sheen
+		var albedo = (seen - sheen).linear_to_srgb()
+		var off = albedo - color
+		check(maxf(absf(off.r), maxf(absf(off.g), absf(off.b))) < 1.2 / 255, albedo * 255)
+
+
 func test_no_background_shows_through_a_planet_during_a_descent():
 	environment.background_mode = Environment.BG_COLOR
 	environment.background_color = Color.MAGENTA

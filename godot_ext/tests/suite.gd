@@ -10,12 +10,19 @@ class ErrorLog:
 	extends Logger
 	var _mutex = Mutex.new()
 	var _messages = []
+	var _warnings = []
 
 	func _log_error(_function, _file, _line, code, rationale, _notify, error_type, _backtraces):
-		if error_type != ERROR_TYPE_WARNING:
-			_mutex.lock()
-			_messages.append(code + rationale)
-			_mutex.unlock()
+		_mutex.lock()
+		(_warnings if error_type == ERROR_TYPE_WARNING else _messages).append(code + rationale)
+		_mutex.unlock()
+
+	func take_warnings(words):
+		_mutex.lock()
+		var taken = _warnings.filter(func(warning): return words in warning)
+		_warnings = []
+		_mutex.unlock()
+		return taken
 
 	func take():
 		_mutex.lock()
@@ -43,6 +50,11 @@ func expect_error(words):
 		messages.size() == 1 and words in messages[0],
 		"expected one error with '%s': %s" % [words, messages]
 	)
+
+
+func expect_warning(words):
+	var warnings = errors.take_warnings(words)
+	check(warnings.size() == 1, "expected one warning with '%s': %s" % [words, warnings])
 
 
 func frames(count):

@@ -7,8 +7,9 @@ use ovenbird::environment::{Cube, CubeView, Payload, Texel};
 use ovenbird::{RowScheduler, Serial};
 use parking_lot::Mutex;
 
-use crate::convert::{Sent, vec3};
+use crate::convert::vec3;
 use crate::error::{Problem, report};
+use crate::sent::Sent;
 
 /// Image-based lighting: a radiance [Cubemap] with GGX mips, and an irradiance [Cubemap].
 ///

@@ -12,23 +12,31 @@ use ovenbird::files::Output;
 use parking_lot::Mutex;
 
 use super::BakedEnvironment;
-use crate::convert::Sent;
 use crate::error::{Problem, report};
+use crate::sent::{Sendable, Sent};
 
 const EXTENSION: &str = "envm";
 
-type Handlers = (Gd<EnvmLoader>, Gd<EnvmSaver>);
+struct Handlers {
+    loader: Gd<EnvmLoader>,
+    saver: Gd<EnvmSaver>,
+}
+
+// SAFETY: they have no state, and the engine itself calls them from any thread.
+unsafe impl Sendable for Handlers {}
+
 static REGISTERED: Mutex<Option<Sent<Handlers>>> = Mutex::new(None);
 
 pub fn register_envm_format() {
-    let (loader, saver) = (EnvmLoader::new_gd(), EnvmSaver::new_gd());
+    let loader = EnvmLoader::new_gd();
+    let saver = EnvmSaver::new_gd();
     ResourceLoader::singleton().add_resource_format_loader(&loader);
     ResourceSaver::singleton().add_resource_format_saver(&saver);
-    *REGISTERED.lock() = Some(Sent((loader, saver)));
+    *REGISTERED.lock() = Some(Sent(Handlers { loader, saver }));
 }
 
 pub fn unregister_envm_format() {
-    if let Some(Sent((loader, saver))) = REGISTERED.lock().take() {
+    if let Some(Sent(Handlers { loader, saver })) = REGISTERED.lock().take() {
         ResourceLoader::singleton().remove_resource_format_loader(&loader);
         ResourceSaver::singleton().remove_resource_format_saver(&saver);
     }

@@ -1,15 +1,20 @@
 //! `BakeService.bake_chunks`.
 
 use godot::prelude::*;
+use ovenbird::files::from_srgb;
 use ovenbird::terrain::{
-    Corners, NormalJob, Rgba8, bake_chunks, check_tile_res, pack_normals_batch, unpack_normal,
+    Corners, NormalJob, Rgba8, Surface, bake_chunks, check_tile_res, pack_normals_batch_watched,
+    unpack_normal,
 };
 use ovenbird::{JobKind, RowScheduler, Watcher};
 
 use super::native::Native;
-use crate::convert::{Sent, corners, count, entry, packed, vectors};
-use crate::error::Problem;
+use crate::convert::{corners, count, entry, packed, vectors};
+use crate::error::{Problem, warn};
 use crate::job::BakeJob;
+use crate::sent::{Sendable, Sent};
+
+const CONTEXT: &str = "BakeService.bake_chunks";
 
 /// What one call may return, as floats: about 2 GiB.
 const MOST_TEXELS: i64 = 1 << 26;
@@ -23,8 +28,11 @@ struct Item {
     answer: VarDictionary,
 }
 
+// SAFETY: the answer is a copy that no script has until the job ends, and Godot copies the heights on write.
+unsafe impl Sendable for Item {}
+
 pub fn start_batch(builder: &Variant, requests: &Variant, height_scale: f32) -> Gd<BakeJob> {
-    BakeJob::start("BakeService.bake_chunks", || {
+    BakeJob::start(CONTEXT, || {
         let resource = builder
             .try_to::<Option<Gd<Resource>>>()
             .map_err(|_| Problem::argument("the builder", builder, "a native builder or null"))?;
@@ -45,14 +53,18 @@ pub fn start_batch(builder: &Variant, requests: &Variant, height_scale: f32) -> 
             ));
         }
 
-        let (items, kind) =
-            (Sent(items), native.as_ref().map_or(JobKind::Chunks, |native| native.kind));
+        let items = Sent(items);
+        let kind = native.as_ref().map_or(JobKind::Chunks, |native| native.kind);
         Ok((kind, move |scheduler: &dyn RowScheduler, watcher: &dyn Watcher| {
+            let mut replaced = 0;
             for alike in items.get().chunk_by(|a, b| a.tile_res == b.tile_res) {
                 match &native {
-                    Some(native) => build(native, alike, scheduler, watcher)?,
-                    None => pack(alike, height_scale, scheduler)?,
+                    Some(native) => replaced += build(native, alike, scheduler, watcher)?,
+                    None => pack(alike, height_scale, scheduler, watcher)?,
                 }
+            }
+            if replaced > 0 {
+                warn(CONTEXT, &format_args!("{replaced} heights are not finite, and count as 0"));
             }
             Ok(items
                 .get()
@@ -98,32 +110,31 @@ impl Item {
     }
 }
 
+/// Returns how many heights were not finite.
 fn build(
     native: &Native,
     items: &[Item],
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,
-) -> Result<(), Problem> {
+) -> Result<usize, Problem> {
     let corners: Vec<_> = items.iter().map(|item| item.corners).collect();
-    for (item, surface) in items.iter().zip(bake_chunks(
-        &native.builder()?,
-        &corners,
-        items[0].tile_res,
-        scheduler,
-        watcher,
-    )?) {
+    let surfaces =
+        bake_chunks(&native.builder()?, &corners, items[0].tile_res, scheduler, watcher)?;
+    let linear = |&[r, g, b, _]: &Rgba8| Color::from_rgb(from_srgb(r), from_srgb(g), from_srgb(b));
+    for (item, surface) in items.iter().zip(&surfaces) {
         item.set("heights", PackedFloat32Array::from(surface.heights()));
-        let color = |bytes: &Rgba8| {
-            let [r, g, b, a] = bytes.map(|byte| f32::from(byte) * (1.0 / 255.0));
-            Color { r, g, b, a }
-        };
-        item.set("colors", packed(surface.colors().iter().map(color)));
+        item.set("colors", packed(surface.srgb_colors().iter().map(linear)));
         item.set_normals(surface.normals().unwrap_or_default());
     }
-    Ok(())
+    Ok(surfaces.iter().map(Surface::replaced).sum())
 }
 
-fn pack(items: &[Item], height_scale: f32, scheduler: &dyn RowScheduler) -> Result<(), Problem> {
+fn pack(
+    items: &[Item],
+    height_scale: f32,
+    scheduler: &dyn RowScheduler,
+    watcher: &dyn Watcher,
+) -> Result<(), Problem> {
     let jobs: Vec<_> = items
         .iter()
         .map(|item| NormalJob {
@@ -132,7 +143,8 @@ fn pack(items: &[Item], height_scale: f32, scheduler: &dyn RowScheduler) -> Resu
             supplied: None,
         })
         .collect();
-    let all = pack_normals_batch(&jobs, items[0].tile_res, height_scale, scheduler)?;
+    let all =
+        pack_normals_batch_watched(&jobs, items[0].tile_res, height_scale, scheduler, watcher)?;
     items.iter().zip(all).for_each(|(item, normals)| item.set_normals(&normals));
     Ok(())
 }

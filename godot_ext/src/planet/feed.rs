@@ -28,7 +28,7 @@ pub struct Feed {
 pub enum Source {
     Native(Native),
     Script(Gd<ChunkBuilder>),
-    /// It cannot run, and is left alone until it is edited.
+    /// It cannot run, and is left alone until it is edited or its [`Halt`](super::halt::Halt) is over.
     Halted,
 }
 
@@ -52,6 +52,10 @@ impl Source {
             }
             Self::Halted => None,
         }
+    }
+
+    pub fn kind(&self) -> JobKind {
+        if let Self::Native(native) = self { native.kind } else { JobKind::Chunks }
     }
 
     /// This calls the script.

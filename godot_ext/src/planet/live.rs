@@ -30,6 +30,8 @@ pub struct Live {
     pub streamer: Streamer,
     pub feed: Feed,
     pub is_ready: bool,
+    /// The heights that were not finite, in the chunks put on screen in the last frame.
+    pub replaced: usize,
     queue: SubmitQueue,
     grid: ChunkGrid,
     drawing: Drawing,
@@ -53,6 +55,7 @@ impl Live {
             feed: Feed::new(source),
             drawing: Drawing::new(world.get_scenario()),
             is_ready: false,
+            replaced: 0,
             queue,
             grid: ChunkGrid::new(settings.chunk_res),
             collision: Collision::new(world.get_space(), owner),
@@ -82,9 +85,11 @@ impl Live {
         let started = Instant::now();
         let share =
             |share: f32| started + scene.deadline.saturating_duration_since(started).mul_f32(share);
+        self.replaced = 0;
         let mut frame = self.streamer.update(scene.viewer, scene.now, |id, surface| {
             self.drawing.realise(id, surface, &self.grid, &settings);
             self.collision.outdate(id);
+            self.replaced += surface.replaced();
             if Instant::now() < share(0.7) {
                 ControlFlow::Continue(())
             } else {

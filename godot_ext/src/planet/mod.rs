@@ -6,6 +6,7 @@ mod collision;
 mod drawing;
 mod edits;
 mod feed;
+mod halt;
 mod live;
 mod native;
 mod node;

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::edits::fingerprint;
 use crate::convert::{Options, count};
-use crate::error::Problem;
+use crate::error::{Problem, warn};
 use crate::images::Snapshot;
 
 /// An Earth-like planet from seeded noise, for a [BakedPlanet] or [method BakeService.bake_chunks].
@@ -176,8 +176,17 @@ impl Native {
                 .as_ref()
                 .map(|colors| snapshot("color_map", colors.to_variant()))
                 .transpose()?;
-            Ok(Self::new(JobKind::Chunks, map.height_scale, move || {
-                Ok(height_map(heights, colors)?.into())
+            let height_scale = map.height_scale;
+            Ok(Self::new(JobKind::Chunks, height_scale, move || {
+                let map = height_map(heights, colors)?;
+                if height_scale == HeightMap::NORMALISED_SCALE {
+                    map.check_default_scale(height_scale).map_err(Problem::NoPlanet)?;
+                }
+                if map.replaced() > 0 {
+                    let message = format!("{} voids were filled from their rims", map.replaced());
+                    warn("HeightMapBuilder", &message);
+                }
+                Ok(map.into())
             }))
         } else if let Ok(wgsl) = resource.clone().try_cast::<WgslBuilder>() {
             let wgsl = wgsl.bind();

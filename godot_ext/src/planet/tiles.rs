@@ -39,7 +39,7 @@ impl Tiles {
         dress: impl FnOnce(Rid),
     ) -> Option<Slot> {
         let (edge, mut server) = (surface.tile_res() as i32, RenderingServer::singleton());
-        let bytes = [surface.colors(), surface.normals()?].concat();
+        let bytes = [surface.srgb_colors(), surface.normals()?].concat();
         let image = Image::create_from_data(
             edge,
             2 * edge,

@@ -9,7 +9,7 @@ use ovenbird::terrain::StreamSettings;
 use super::BakedPlanet;
 use crate::clock::timed;
 use crate::convert::{count, dvec3};
-use crate::error::{Problem, report};
+use crate::error::{Problem, report, warn};
 use crate::planet::collision::Placement;
 use crate::planet::drawing::Look;
 use crate::planet::edits::fingerprint;
@@ -42,6 +42,7 @@ pub(super) fn run(id: InstanceId) {
     if let Err(problem) = outcome {
         with(id, |planet| {
             planet.complain(&problem);
+            planet.halt.begin(&problem, source.kind(), planet.clock);
             planet.live.iter_mut().for_each(|live| live.feed = Feed::new(Source::Halted));
         });
     }
@@ -85,7 +86,9 @@ impl BakedPlanet {
         self.live.take_if(|live| {
             state.0 != self.built_from.0 || live.streamer.settings().tile_res != settings.tile_res
         });
-        if self.live.is_none() || state != self.built_from {
+        self.has_warned &= state == self.built_from;
+        if self.live.is_none() || state != self.built_from || self.halt.is_over(self.clock) {
+            self.halt.end();
             self.built_from = state;
             let source = Source::of(self.builder.as_ref())
                 .inspect_err(|problem| self.complain(problem))
@@ -136,10 +139,18 @@ impl BakedPlanet {
         };
         let Some(live) = &mut self.live else { return Ok(None) };
         live.streamer.hold_requests(is_held);
-        let (was_ready, (errand, faults)) = (live.is_ready, live.step(scene));
-        let (became_ready, settings) = (live.is_ready && !was_ready, *live.streamer.settings());
+        let was_ready = live.is_ready;
+        let (errand, faults) = live.step(scene);
+        let became_ready = live.is_ready && !was_ready;
+        let settings = *live.streamer.settings();
+        let replaced = live.replaced;
+        if replaced > 0 && !std::mem::replace(&mut self.has_warned, true) {
+            let message = format!("{replaced} heights so far are not finite, and count as 0");
+            warn(&self.context(), &message);
+        }
         faults.iter().for_each(|fault| self.complain(fault));
         if became_ready {
+            self.halt.forget_failures();
             // Deferred, since a handler may call the planet.
             self.base_mut().call_deferred("emit_signal", &["ground_ready".to_variant()]);
         }
@@ -170,7 +181,11 @@ impl BakedPlanet {
         let cause =
             problem.to_string().replace(|c: char| c.is_ascii_digit() || c == '.' || c == '-', "");
         if self.reported.insert(cause) {
-            report(&format!("BakedPlanet \"{}\"", self.base().get_name()), problem);
+            report(&self.context(), problem);
         }
+    }
+
+    fn context(&self) -> String {
+        format!("BakedPlanet \"{}\"", self.base().get_name())
     }
 }

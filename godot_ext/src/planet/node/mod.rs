@@ -9,6 +9,7 @@ use godot::prelude::*;
 use ovenbird::terrain::StreamSettings;
 
 use super::collision::Placement;
+use super::halt::Halt;
 use super::live::Live;
 use crate::clock::timed;
 use crate::convert::dvec3;
@@ -101,6 +102,9 @@ pub struct BakedPlanet {
     live: Option<Live>,
     /// The builder that `live` was made for, and its fingerprint when it was last read.
     built_from: (Option<InstanceId>, Option<u64>),
+    halt: Halt,
+    /// Whether the builder's non-finite heights have been pointed out since it was last edited.
+    has_warned: bool,
     clock: Duration,
     last_frame: Option<Instant>,
     reported: HashSet<String>,
