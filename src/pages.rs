@@ -25,6 +25,12 @@ impl<T: Pod> Pages<T> {
         let _ = mapping.advise(memmap2::Advice::HugePage);
         Ok(Self { mapping, item: PhantomData })
     }
+
+    /// The same bytes as other items, of which they must hold a whole number.
+    #[cfg(feature = "files")]
+    pub fn cast<U: Pod>(self) -> Pages<U> {
+        Pages { mapping: self.mapping, item: PhantomData }
+    }
 }
 
 impl<T: Pod> Deref for Pages<T> {

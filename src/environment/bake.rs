@@ -36,7 +36,7 @@ pub(crate) fn bake_under(
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,
 ) -> Result<Payload, EnvError> {
-    let recipe = Recipe::under(settings, convention)?;
+    let recipe = Recipe::under(settings, convention)?.tilted(source.tilt());
     let mut payload =
         Payload::zeroed(settings.irradiance_size, settings.size, settings.mip_count())?;
     let outputs = recipe.split(payload.texels_mut());
@@ -86,7 +86,7 @@ fn bake_cubes(
     levels: impl RangeBounds<usize>,
     scheduler: &dyn RowScheduler,
 ) -> Result<Vec<Cube>, EnvError> {
-    let mut recipe = Recipe::new(settings)?;
+    let mut recipe = Recipe::new(settings)?.tilted(source.tilt());
     recipe.levels = recipe.levels.drain(levels).collect();
     let mut cubes: Vec<_> = recipe.levels.iter().map(|level| Cube::new(level.size)).collect();
     let outputs = cubes.iter_mut().map(Cube::texels_mut).collect();

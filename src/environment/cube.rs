@@ -173,7 +173,7 @@ impl<'a> CubeView<'a> {
 
     /// The colour in a direction, blended bilinearly and across the edges of faces, as a GPU does.
     pub fn sample(&self, direction: Vec3) -> Vec3 {
-        let (face, point) = self.locate(direction.normalize_or(Vec3::X));
+        let (face, point) = face_towards(direction.normalize_or(Vec3::X), self.size);
         let (corner, weights) = ((point - 0.5).floor(), (point - 0.5).fract_gl());
         let colour = |x: f32, y: f32| {
             // A centre beyond this face's edge lies over a texel of the next face.
@@ -204,18 +204,18 @@ impl<'a> CubeView<'a> {
 
     /// The index of the texel that a direction passes through.
     pub(crate) fn texel_towards(&self, direction: Vec3) -> usize {
-        let (face, point) = self.locate(direction);
+        let (face, point) = face_towards(direction, self.size);
         let texel = point.as_uvec2().min(UVec2::splat(self.size - 1));
         (face * self.size as usize + texel.y as usize) * self.size as usize + texel.x as usize
     }
+}
 
-    /// The face that a direction passes through, and where, in texels from its top left corner.
-    fn locate(&self, direction: Vec3) -> (usize, Vec2) {
-        let axis = direction.abs().max_position();
-        let face = 2 * axis + usize::from(direction[axis] < 0.0);
-        let on_face = FACES[face].transpose() * direction;
-        (face, (on_face.truncate() / on_face.z + 1.0) * (self.size as f32 / 2.0))
-    }
+/// The face that a direction passes through, and where, in texels from its top left corner.
+pub(crate) fn face_towards(direction: Vec3, size: u32) -> (usize, Vec2) {
+    let axis = direction.abs().max_position();
+    let face = 2 * axis + usize::from(direction[axis] < 0.0);
+    let on_face = FACES[face].transpose() * direction;
+    (face, (on_face.truncate() / on_face.z + 1.0) * (size as f32 / 2.0))
 }
 
 #[cfg(test)]

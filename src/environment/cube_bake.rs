@@ -49,7 +49,8 @@ impl<'a> CubeBake<'a> {
         settings: &Settings,
         scheduler: &dyn RowScheduler,
     ) -> Result<Self, EnvError> {
-        Ok(Self::prepare(source, Recipe::new(settings)?, &Rows::new(scheduler, &Unwatched, 0))?)
+        let recipe = Recipe::new(settings)?.tilted(source.tilt());
+        Ok(Self::prepare(source, recipe, &Rows::new(scheduler, &Unwatched, 0))?)
     }
 
     /// The cubes to fill: the irradiance, then the mips.

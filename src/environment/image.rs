@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::f32::consts::{PI, TAU};
 use std::fmt;
 
-use glam::{Vec3, Vec3A};
+use glam::{Mat3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::EnvError;
@@ -16,6 +16,8 @@ const LARGEST_CUBE: u32 = 8192;
 const MOST_STOPS: f32 = 32.0;
 /// Anything brighter counts as infinite: sums of it would overflow.
 pub(super) const BRIGHTEST: f32 = 1e28;
+/// The largest half float. An infinity is a light that overflowed one, so it counts as at least this.
+pub(crate) const OVERFLOW: f32 = 65_504.0;
 
 /// How an image covers the sphere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +35,7 @@ pub struct Repairs {
     pub negative: usize,
     /// NaNs, which count as 0.
     pub nan: usize,
-    /// Values above 1e28, which take that of their brightest finite neighbour.
+    /// Values above 1e28, which count as 65,504, or as the largest finite value around them if that is more.
     pub infinite: usize,
 }
 
@@ -42,7 +44,7 @@ impl fmt::Display for Repairs {
         let Self { negative, nan, infinite } = self;
         write!(
             f,
-            "{negative} negative and {nan} NaN values count as 0; {infinite} infinite values take their brightest finite neighbour's"
+            "{negative} negative and {nan} NaN values count as 0; {infinite} infinite values count as at least {OVERFLOW}"
         )
     }
 }
@@ -54,6 +56,7 @@ pub struct HdrImage {
     pixels: Pixels,
     repairs: Repairs,
     rows: Vec<RowSummary>,
+    tilt: Mat3,
 }
 
 /// An image's size and projection.
@@ -134,12 +137,15 @@ impl HdrImage {
             .as_flattened_mut()
             .iter_mut()
             .for_each(|value| *value = (*value * gain).min(BRIGHTEST));
-        Ok(Self { repairs: self.repairs, ..Self::new(self.shape, self.pixels) })
+        Ok(Self { repairs: self.repairs, tilt: self.tilt, ..Self::new(self.shape, self.pixels) })
     }
 
     /// The image with z negated, so that its text reads the other way round.
     pub fn mirrored(mut self) -> Self {
-        let (width, area) = (self.width() as usize, self.width() as usize * self.width() as usize);
+        let width = self.width() as usize;
+        let area = width * width;
+        let flip_z = Mat3::from_diagonal(Vec3::new(1.0, 1.0, -1.0));
+        self.tilt = flip_z * self.tilt * flip_z;
         if self.projection() == Projection::Panorama {
             self.pixels.par_chunks_mut(width).for_each(<[_]>::reverse);
             return self;
@@ -148,7 +154,18 @@ impl HdrImage {
         self.pixels[2 * area..4 * area].chunks_mut(area).for_each(<[_]>::reverse);
         self.pixels[4 * area..].rotate_left(area);
         self.pixels.par_chunks_mut(width).for_each(<[_]>::reverse);
-        Self { repairs: self.repairs, ..Self::new(self.shape, self.pixels) }
+        Self { repairs: self.repairs, tilt: self.tilt, ..Self::new(self.shape, self.pixels) }
+    }
+
+    /// The rotation that takes a direction in the pixels to the world. It is the identity, unless the
+    /// image's file says that the camera was not level. A bake applies it, so no pixel is resampled for it.
+    pub fn tilt(&self) -> Mat3 {
+        self.tilt
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn tilted(self, tilt: Mat3) -> Self {
+        Self { tilt, ..self }
     }
 
     /// The width in pixels.
@@ -232,7 +249,7 @@ impl HdrImage {
 
     /// From pixels that need no repair.
     pub(super) fn summarised(shape: Shape, pixels: Pixels, rows: Vec<RowSummary>) -> Self {
-        Self { shape, pixels, repairs: Repairs::default(), rows }
+        Self { shape, pixels, repairs: Repairs::default(), rows, tilt: Mat3::IDENTITY }
     }
 
     /// Sets pixels, given in order, to values that need no repair.
@@ -261,9 +278,9 @@ impl HdrImage {
                 let neighbours = around(row, height)
                     .flat_map(|y| around(column, width).map(move |x| y * width + x));
                 neighbours
-                    .map(|index| self.pixels[index][channel])
-                    .filter(|&v| v <= BRIGHTEST)
-                    .fold(0.0, f32::max)
+                    .flat_map(|index| self.pixels[index])
+                    .filter(|&value| value <= BRIGHTEST)
+                    .fold(OVERFLOW, f32::max)
             } else {
                 self.repairs.nan += usize::from(value.is_nan());
                 self.repairs.negative += usize::from(value < 0.0);

@@ -51,5 +51,6 @@ pub use shading::env_brdf_approx;
 pub use sun::Sun;
 #[cfg(feature = "files")]
 pub(crate) use {
-    bake::bake_under, cube::FACES, image::Shape, pixels::Pixels, settings::chain_length,
+    bake::bake_under, cube::FACES, cube::face_towards, image::OVERFLOW, image::Shape,
+    pixels::Pixels, settings::chain_length,
 };

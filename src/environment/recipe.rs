@@ -72,6 +72,11 @@ impl Recipe {
         })
     }
 
+    /// The same bake of a source with this [`tilt`](super::HdrImage::tilt).
+    pub fn tilted(self, tilt: Mat3) -> Self {
+        Self { faces: self.faces.map(|face| tilt.transpose() * face), ..self }
+    }
+
     /// The distinct clamps among the levels. Levels with the same one share their preparation.
     pub fn clamps(&self) -> Vec<f32> {
         let mut clamps: Vec<_> = self.levels.iter().map(|level| level.clamp).collect();

@@ -82,7 +82,7 @@ impl HdrImage {
         self.replace_pixels(&dimmed);
         let solid_angle = (energy.element_sum().powi(2) / squares) as f32;
         Some(Sun {
-            direction: moment.normalize().as_vec3(),
+            direction: self.tilt() * moment.normalize().as_vec3(),
             color: (energy / energy.max_element()).as_vec3(),
             irradiance: (energy.max_element() * moment.length() / energy.element_sum()) as f32,
             angular_diameter_degrees: 2.0 * (solid_angle / PI).sqrt().to_degrees(),

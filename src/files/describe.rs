@@ -1,26 +1,28 @@
 //! What a file holds, in figures.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::containers::Notes;
-use super::decode::Picture;
 use super::error::naming;
+use super::mark::has_mark;
+use super::read::{Input, Picture};
 use super::{Cause, Container, CubeFile, FileError, Layout, read_payload};
 use crate::environment::{CubeView, HdrImage, prefilter_roughness};
 
 /// The contents of any file that is read or written here.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Description {
-    /// `ENVM`, `KTX`, `KTX2`, `DDS`, `OpenEXR`, `Radiance`, `PNG`, `JPEG` or `JSON`.
+    /// `ENVM`, `KTX`, `KTX2`, `DDS`, `OpenEXR`, `Radiance`, `TIFF`, `WebP`, `PNG`, `JPEG` or `JSON`.
     pub container: String,
     /// How a bake's texels are stored, in capitals.
     pub format: Option<String>,
     /// How a picture would be taken as a source, if it could be.
     pub layout: Option<Layout>,
+    /// The colour space that a picture declares.
+    pub color_space: Option<String>,
     /// The file's length.
     pub bytes: u64,
     /// Its cubes, or its one picture.
@@ -46,46 +48,74 @@ pub struct LevelSummary {
     pub max: f32,
     /// The NaNs and infinities.
     pub not_finite: usize,
+    /// The NaNs among those.
+    pub nan: usize,
 }
 
 /// Reads a whole file, and checks it as far as its kind allows.
 pub fn describe(path: impl AsRef<Path>) -> Result<Description, FileError> {
     naming(path.as_ref(), |path| {
-        let (file, mut start) = (File::open(path)?, Vec::new());
-        let bytes = file.metadata()?.len();
-        file.take(12).read_to_end(&mut start)?;
+        let mut input = Input::open(path)?;
+        let bytes = input.len;
+        let start = input.start()?.to_vec();
+        let is_marked_exr = start.starts_with(&exr::meta::magic_number::BYTES) && has_mark(&start);
         let description = match &start[..] {
             [b'E', b'N', b'V', b'M', ..] => payload(path),
             [b'{', ..] => json(path),
-            _ if Container::of_start(&start).is_some() => cubes(path),
-            _ => picture(path),
+            // A texture that no bake could be is still a picture.
+            _ if is_marked_exr || Container::of_start(&start).is_some() => {
+                cubes(path).or_else(|_| picture(input))
+            }
+            _ => picture(input),
         };
         Ok(Description { bytes, ..description? })
     })
 }
 
 impl Description {
+    /// The first level with values that no program should have written: any that is not finite in a
+    /// bake, and NaN in a picture, where an infinity is only a sun that overflowed.
+    pub fn damaged_level(&self) -> Option<&LevelSummary> {
+        let is_bake = self.format.is_some();
+        self.levels.iter().find(|level| level.nan > 0 || (is_bake && level.not_finite > 0))
+    }
+
     fn new(container: impl ToString, levels: Vec<LevelSummary>) -> Self {
         let container = container.to_string();
-        Self { container, format: None, layout: None, bytes: 0, levels, notes: Notes::new() }
+        Self {
+            container,
+            format: None,
+            layout: None,
+            color_space: None,
+            bytes: 0,
+            levels,
+            notes: Notes::new(),
+        }
     }
 }
 
 impl LevelSummary {
     fn new(name: String, size: (u32, u32), values: impl Iterator<Item = f32>) -> Self {
-        let (mut min, mut max, mut sum) = (f32::MAX, f32::MIN, 0.0);
-        let (mut finite, mut not_finite) = (0usize, 0);
+        let mut min = f32::MAX;
+        let mut max = f32::MIN;
+        let mut sum = 0.0;
+        let mut finite = 0usize;
+        let mut not_finite = 0;
+        let mut nan = 0;
         values.for_each(|value| {
             if value.is_finite() {
-                (min, max, sum) = (min.min(value), max.max(value), sum + f64::from(value));
+                min = min.min(value);
+                max = max.max(value);
+                sum += f64::from(value);
                 finite += 1;
             } else {
                 not_finite += 1;
+                nan += usize::from(value.is_nan());
             }
         });
         let (min, max) = if finite > 0 { (min, max) } else { (0.0, 0.0) };
         let mean = (sum / finite.max(1) as f64) as f32;
-        Self { name, size, roughness: None, min, mean, max, not_finite }
+        Self { name, size, roughness: None, min, mean, max, not_finite, nan }
     }
 
     fn of_cube(name: String, cube: CubeView<'_>, roughness: Option<f32>) -> Self {
@@ -118,24 +148,19 @@ fn cubes(path: &Path) -> Result<Description, Cause> {
     Ok(Description { format, notes, ..Description::new(container, levels.collect()) })
 }
 
-fn picture(path: &Path) -> Result<Description, Cause> {
-    // Either way round, since a vertical strip or cross is taller than any panorama.
-    let fits = |width: u32, height: u32| {
-        let as_source =
-            Layout::of_shape(width, height).and_then(|layout| layout.check(width, height));
-        as_source.or_else(|_| Ok(HdrImage::check_panorama_size(width, height)?))
-    };
-    let picture = Picture::open(path, fits)?;
-    if picture.is_bake() {
-        // A program may have saved it again in a form of its own, which is still a picture.
-        if let Ok(ours) = cubes(path) {
-            return Ok(ours);
-        }
+fn picture(input: Input) -> Result<Description, Cause> {
+    let picture = Picture::read(input)?;
+    let container = picture.kind;
+    let size = picture.size();
+    let layout = picture.implied_layout().ok();
+    // A vertical strip or cross may be taller than any panorama.
+    if layout.is_none() {
+        HdrImage::check_panorama_size(size.0, size.1)?;
     }
-    let (container, size, layout) = (picture.kind(), picture.size(), picture.layout().ok());
-    let colors = picture.into_colors()?;
+    let (colors, color_space) = picture.into_colors()?;
     let level = LevelSummary::new("picture".into(), size, colors.as_flattened().iter().copied());
-    Ok(Description { layout, ..Description::new(container, vec![level]) })
+    let color_space = Some(color_space);
+    Ok(Description { layout, color_space, ..Description::new(container, vec![level]) })
 }
 
 fn json(path: &Path) -> Result<Description, Cause> {

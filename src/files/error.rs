@@ -1,8 +1,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Layout;
 use crate::RunError;
 use crate::environment::{EnvError, PayloadError};
+
+const READ_FORMATS: &str = "Radiance, OpenEXR, TIFF, DDS, KTX, WebP, PNG or JPEG";
 
 /// A file that could not be read or written. It displays as one line.
 #[derive(Debug, thiserror::Error)]
@@ -27,13 +30,38 @@ pub enum Cause {
     /// It ends before its last pixel.
     #[error("the file is truncated: it ends before its last pixel")]
     Truncated,
+    /// It is a pipe, a device or a folder.
+    #[error("not a regular file")]
+    NotFile,
     /// It is in none of the formats that are read.
-    #[error("not a Radiance, OpenEXR, PNG or JPEG picture: it starts with \"{}\"", .0.escape_ascii())]
+    #[error("not a {READ_FORMATS} file: it starts with \"{}\"", .0.escape_ascii())]
     NotPicture(Vec<u8>),
-    /// Its shape is that of no layout.
+    /// It is a picture in a format that is not read.
+    #[error("{0} pictures are not read; save it as {READ_FORMATS}")]
+    UnreadKind(String),
+    /// Its format's decoder refused it.
+    #[error("{format}: {message}")]
+    Decoder {
+        /// The format's name.
+        format: &'static str,
+        /// What the decoder said.
+        message: String,
+    },
+    /// Its colours are in a space that cannot be converted.
+    #[error("its colours cannot be converted: {0}")]
+    ColorSpace(String),
+    /// It has a gain map that cannot be applied, so most of its light would be lost.
+    #[error("its gain map cannot be applied: {0}")]
+    GainMap(String),
+    /// Its XMP has tags that matter, but cannot be read.
+    #[error("its XMP metadata is damaged: {0}")]
+    Xmp(String),
+    /// Its GPano tags do not place it on the sphere.
+    #[error("its GPano tags do not place it on the sphere: {0}")]
+    Placement(String),
+    /// Its shape implies no layout. [`Layout::nearest`] gives one to ask for.
     #[error(
-        "the picture is {width} x {height}, which is no panorama (2:1), cross (4:3 or 3:4) or strip (6:1 or 1:6){}",
-        if width == height { "; six square faces are read together, as with --faces" } else { "" }
+        "the picture is {width} x {height}, which is no panorama (2:1), cross (4:3 or 3:4) or strip (6:1 or 1:6)"
     )]
     NoLayout {
         /// Its width.
@@ -41,6 +69,43 @@ pub enum Cause {
         /// Its height.
         height: u32,
     },
+    /// It has the shape of a cross, but picture where a cross has none.
+    #[error(
+        "it has the shape of a cross, but the unused cell in column {column}, row {row} holds picture"
+    )]
+    NotCross {
+        /// The cross whose shape it has.
+        layout: Layout,
+        /// The cell, counted in faces from 1.
+        column: u32,
+        /// The same, downwards.
+        row: u32,
+    },
+    /// Five faces of a cube are there, and this is the name of the sixth.
+    #[error("five faces of a cube are here, but none named \"{0}\"")]
+    MissingFace(String),
+    /// It is a folder, given where one source is needed.
+    #[error(
+        "the folder does not hold exactly one cube, as six pictures named like px, nx, py, ny, pz and nz"
+    )]
+    NotOneCube,
+    /// It is a texture, but neither one cube nor one flat picture.
+    #[error(
+        "it has {images} images of {width} x {height} with {levels} mips; a source is one flat picture or one cube of six square faces"
+    )]
+    TextureShape {
+        /// An image's width.
+        width: u32,
+        /// Its height.
+        height: u32,
+        /// The faces, in all layers and slices.
+        images: u64,
+        /// The mips.
+        levels: u32,
+    },
+    /// It is a texture in a format that is not read.
+    #[error("its texels are {0}, which is not read; save it uncompressed, or as BC6H or BC7")]
+    TexelFormat(String),
     /// Its shape is not that of the layout given.
     #[error("the picture is {width} x {height}; its layout needs {across} x {down} square faces")]
     WrongLayout {
@@ -79,7 +144,7 @@ pub enum Cause {
     )]
     SavedAsText,
     /// The image library refused it.
-    #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
+    #[error("{}", one_line(.0))]
     Image(image::ImageError),
     /// The JPEG library refused it.
     #[error("the JPEG file is damaged or cut short: {0}")]
@@ -114,6 +179,9 @@ pub enum Cause {
         /// The display window's size.
         shown: (usize, usize),
     },
+    /// None of what it stores is shown.
+    #[error("its data window lies wholly outside its display window, so the picture is black")]
+    ExrOutside,
     /// It is a folder with nothing to bake.
     #[error("the folder has no picture; their names end with .{}", .0.join(", ."))]
     NoPictures(&'static [&'static str]),
@@ -141,9 +209,6 @@ pub enum Cause {
     /// The KTX2 library refused it.
     #[error("KTX2: {0}")]
     Ktx2(#[from] ktx2::ParseError),
-    /// The DDS library refused it.
-    #[error("DDS: {0}")]
-    Dds(#[from] ddsfile::Error),
     /// It starts as JSON does, but is not.
     #[error("JSON: {0}")]
     Json(#[from] serde_json::Error),
@@ -172,9 +237,17 @@ pub enum Cause {
     /// It is to be written, but the same job reads it or already writes it.
     #[error("writing this would overwrite {}, which the same command uses", .0.display())]
     InUse(PathBuf),
-    /// A bake would get this name, but a picture that is no bake has it.
-    #[error("a picture that is not a bake has this name; choose another folder or name")]
+    /// It is to be written, but holds something that has no mark of Ovenbird's.
+    #[error("this file does not carry Ovenbird's mark, so it was not replaced")]
     NotOurs,
+    /// Two sources of a batch would be written to one file.
+    #[error("{} would be written to {file} too; rename one, or bake them into different folders", other.display())]
+    NameClash {
+        /// The other source.
+        other: PathBuf,
+        /// The name that both would take.
+        file: String,
+    },
     /// It is to be written, but is a folder, a device or a pipe.
     #[error("not a regular file, so it cannot be replaced")]
     NotRegular,
@@ -193,6 +266,11 @@ impl From<image::ImageError> for Cause {
             other => Self::Image(other),
         }
     }
+}
+
+/// Another library's message, without its line breaks.
+pub(super) fn one_line(message: impl ToString) -> String {
+    message.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Puts `path` on any error of `work`.

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3, dvec2};
 use image::{Rgb, RgbImage};
 
 use super::from_srgb;
-use super::picture::to_srgb;
+use super::srgb::to_srgb;
 use crate::terrain::{ChunkId, Surface, unpack_normal};
 
 const EDGE: u32 = 1024;

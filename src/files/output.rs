@@ -10,6 +10,7 @@ use std::{fs, io};
 use tempfile::TempPath;
 
 use super::error::naming;
+use super::folder_lock::FolderLock;
 use super::{Cause, FileError};
 use crate::RunError;
 use crate::sync::lock;
@@ -102,23 +103,34 @@ pub struct Staged<'a> {
 impl Staged<'_> {
     /// Replaces its output.
     pub fn commit(self) -> Result<(), FileError> {
-        Self::commit_all(vec![self])
+        let mut unfinished = lock(&UNFINISHED);
+        self.rename(&mut unfinished)
     }
 
-    /// Replaces each output. [`abandon_writes`] comes before the first or after the last.
+    /// Replaces each output. [`abandon_writes`] comes before the first or after the last. Two processes
+    /// that write one set of files take turns, where their folder can be locked.
     pub fn commit_all(files: Vec<Self>) -> Result<(), FileError> {
+        Self::commit_set(files, Vec::new)
+    }
+
+    /// The same, and removes the files that `outdated` names. It is asked when the turn has come.
+    pub(super) fn commit_set(
+        files: Vec<Self>,
+        outdated: impl FnOnce() -> Vec<PathBuf>,
+    ) -> Result<(), FileError> {
+        // The turn comes first: an interrupt needs the list of unfinished files, and must not wait too.
+        let folder = files.first().and_then(|first| first.temporary.parent());
+        let _turn = folder.map(|folder| FolderLock::take(folder, || {}));
+        let outdated = outdated();
         let mut unfinished = lock(&UNFINISHED);
-        // Two processes that write one set of files take turns, where the folder can be locked.
-        let folder =
-            files.first().filter(|_| files.len() > 1).and_then(|first| first.temporary.parent());
-        let _turn = folder
-            .and_then(|folder| fs::File::open(folder).ok())
-            .filter(|folder| folder.lock().is_ok());
-        files.iter().try_for_each(|Staged { output, temporary }| {
-            naming(&output.path, |_| {
-                let path = unfinished.remove(temporary).ok_or(RunError::Cancelled)?;
-                Ok(path.persist(&output.target).map_err(|refused| refused.error)?)
-            })
+        files.iter().try_for_each(|file| file.rename(&mut unfinished))?;
+        outdated.iter().try_for_each(|path| naming(path, |path| Ok(fs::remove_file(path)?)))
+    }
+
+    fn rename(&self, unfinished: &mut BTreeMap<PathBuf, TempPath>) -> Result<(), FileError> {
+        naming(&self.output.path, |_| {
+            let path = unfinished.remove(&self.temporary).ok_or(RunError::Cancelled)?;
+            Ok(path.persist(&self.output.target).map_err(|refused| refused.error)?)
         })
     }
 }

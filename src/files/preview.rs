@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3, vec2};
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::picture::to_srgb;
+use super::srgb::to_srgb;
 use crate::environment::shading::{diffuse_ambient, specular_ambient};
 use crate::environment::{Convention, CubeView, EnvMapView, RoughnessCurve, panorama_direction};
 

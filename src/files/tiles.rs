@@ -7,8 +7,8 @@ use image::RgbImage;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::encode::encode_grey;
 use super::error::naming;
-use super::openexr::encode_grey;
 use super::{Cause, FileError, Output, check_distinct, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};
 

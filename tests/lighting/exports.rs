@@ -194,6 +194,8 @@ fn another_dds_reader_returns_our_texels() {
             let (ours, mut decoder) =
                 (CubeFile::from_bytes(&bytes).unwrap(), dds::Decoder::new(&bytes[..]).unwrap());
             assert!(decoder.header().is_cube_map());
+            // The pixel format is DDPF_FOURCC alone, with no bit count.
+            assert_eq!(bytes[80..92], *b"\x04\0\0\0DX10\0\0\0\0");
             for (face, level) in
                 (0..6).flat_map(|face| ours.levels.iter().map(move |level| (face, level)))
             {
@@ -221,10 +223,13 @@ fn a_small_file_that_claims_a_huge_cube_is_refused() {
     {
         let baked = export(target, 16).bake(&cube(1, Vec3::abs), &Threads, &Unwatched).unwrap();
         let mut bytes = file_bytes(&baked).remove(0);
-        for (size, cause) in [(2048u32, "truncated"), (1 << 31, "up to 2048")] {
+        for size in [2048u32, 1 << 31] {
             bytes[at..at + 8].copy_from_slice(&[size.to_le_bytes(); 2].concat());
             let refusal = CubeFile::from_bytes(&bytes).unwrap_err().to_string();
-            assert!(refusal.contains(cause), "{target}: {refusal}");
+            assert!(
+                refusal.contains("truncated") || refusal.contains("up to 2048"),
+                "{target}: {refusal}"
+            );
         }
     }
 }

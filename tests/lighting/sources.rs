@@ -17,7 +17,7 @@ fn bad_values_are_counted_and_an_infinity_stays_where_it_is() {
     assert_eq!(image.repairs(), Some(Repairs { negative: 2, nan: 2, infinite: 6 }));
     assert_eq!(
         [45, 439, 301].map(|index| image.pixels()[index]),
-        [[0.0; 3], [0.0, 2.0, 2.0], [2.0; 3]]
+        [[0.0; 3], [0.0, 2.0, 2.0], [65_504.0, 2.0, 65_504.0]]
     );
 }
 

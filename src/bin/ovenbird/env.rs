@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use ovenbird::environment::{Method, Settings};
-use ovenbird::files::{Batch, Destination, Export, Source, Target, TexelFormat};
+use ovenbird::files::{
+    Batch, Destination, Export, FileError, Listing, Source, Target, TexelFormat,
+};
 
 use crate::adapters::BackendArgs;
 use crate::report::Report;
@@ -11,7 +13,7 @@ use crate::{Outcome, terminal};
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// Radiance, OpenEXR, PNG or JPEG environments, folders of them, or the built-in `sky` or `stars`
+    /// Panoramas or cubes (Radiance, OpenEXR, TIFF, DDS, KTX, WebP, PNG, JPEG), folders of them, a folder of six faces, or the built-in `sky` or `stars`
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
     /// A .envm, .ktx2, .dds or .exr file, or a folder
@@ -32,6 +34,9 @@ pub struct Args {
     /// Also write a picture of the sky, the mips and lit spheres
     #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
     preview: Option<PathBuf>,
+    /// Replace files that Ovenbird did not write
+    #[arg(long)]
+    force: bool,
     /// Print a line of JSON for each source, with the time of each stage
     #[arg(long)]
     json: bool,
@@ -88,10 +93,12 @@ pub fn run(args: Args) -> Outcome {
         export: Export { target, settings, format: args.format, zstd: args.zstd },
         harmonics: args.sh,
         preview: args.preview.clone(),
+        force: args.force,
     };
     args.backend.check()?;
     let mut report = Report::new(&batch, args.json);
-    let sources = args.sources(&mut report)?;
+    let (sources, unlisted) = args.sources()?;
+    unlisted.iter().for_each(|error| report.failed(&error.path, error));
     terminal::with_progress("Baking", |watcher| {
         batch.run(
             &sources,
@@ -108,27 +115,41 @@ pub fn run(args: Args) -> Outcome {
 }
 
 impl Args {
-    fn sources(&self, report: &mut Report<'_>) -> Outcome<Vec<Source>> {
+    /// The sources, and the errors of the folders or sets of faces that gave none.
+    fn sources(&self) -> Outcome<(Vec<Source>, Vec<FileError>)> {
         match &self.sources[..] {
-            _ if self.reading.faces.is_empty() => {
-                let listed = self.sources.iter().filter_map(|path| {
-                    Source::all_at(path).inspect_err(|error| report.failed(path, error)).ok()
-                });
-                Ok(listed.flatten().collect())
+            _ if self.reading.faces.is_empty() => {}
+            [first] => return Ok((vec![self.reading.source(first)], Vec::new())),
+            several => {
+                return Err(format!("--faces goes with one source, not {}", several.len()).into());
             }
-            [first] => Ok(vec![self.reading.source(first)]),
-            several => Err(format!("--faces goes with one source, not {}", several.len()).into()),
         }
+        let mut sources = Vec::new();
+        let mut errors = Vec::new();
+        for path in &self.sources {
+            match Listing::of(path) {
+                Ok(listing) => {
+                    for skipped in listing.skipped {
+                        terminal::tell(format_args!("warning: skipped {skipped}"));
+                    }
+                    sources.extend(listing.sources);
+                    errors.extend(listing.incomplete);
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        Ok((sources, errors))
     }
 
     fn destination(&self) -> Outcome<(Target, Destination)> {
-        let (path, shown) = (self.output.clone(), self.output.display());
+        let path = self.output.clone();
+        let shown = self.output.display();
         let is_folder = self.sources.len() > 1
             || self.reading.source(&self.sources[0]).is_folder()
             || path.is_dir()
             || path.to_string_lossy().ends_with(std::path::is_separator);
         let extension = path.extension().unwrap_or_default();
-        let is_unwritten = ["ktx", "hdr", "png", "jpg", "jpeg", "json"]
+        let is_unwritten = ["ktx", "hdr", "png", "jpg", "jpeg", "tif", "tiff", "webp", "json"]
             .iter()
             .any(|other| extension.eq_ignore_ascii_case(other));
         match (self.target, Target::of_extension(&path).filter(|_| !path.is_dir())) {

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use ovenbird::files::{Description, LevelSummary, describe};
 use serde_json::{Map, Value, json};
 
@@ -18,9 +17,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let description = describe(&args.file)?;
-    let layout = description.layout.and_then(|layout| layout.to_possible_value());
-    let layout = layout.as_ref().map(|layout| layout.get_name());
-    let Description { container, format, bytes, levels, notes, .. } = &description;
+    show(&args, &description)?;
+    match description.damaged_level() {
+        None => Ok(()),
+        Some(LevelSummary { name, not_finite, .. }) => Err(format!(
+            "{}: the file is damaged: its {name} has {not_finite} values that are not finite",
+            args.file.display()
+        )
+        .into()),
+    }
+}
+
+fn show(args: &Args, description: &Description) -> Outcome {
+    let Description { container, format, color_space, bytes, levels, notes, .. } = description;
+    let layout = description.layout.map(|layout| layout.to_string());
     let mips: Vec<_> = levels.iter().filter(|level| level.name.starts_with("mip")).collect();
     if args.json {
         let irradiance = levels.iter().find(|level| level.name == "irradiance");
@@ -28,6 +38,7 @@ pub fn run(args: Args) -> Outcome {
             "container": container,
             "format": format,
             "layout": layout,
+            "color_space": color_space,
             "bytes": bytes,
             "irradiance_face": irradiance.map(|level| level.size.0),
             "prefilter_face": mips.first().map(|level| level.size.0),
@@ -38,7 +49,7 @@ pub fn run(args: Args) -> Outcome {
     }
 
     let mut facts = vec![container.clone()];
-    facts.extend(format.clone().into_iter().chain(layout.map(str::to_owned)));
+    facts.extend([format, &layout, color_space].into_iter().flatten().cloned());
     facts.push(format!("{bytes} bytes"));
     facts.extend((mips.len() > 1).then(|| format!("{} mips", mips.len())));
     print(format_args!("{}: {}", args.file.display(), facts.join(", ")))?;
@@ -51,8 +62,9 @@ pub fn run(args: Args) -> Outcome {
             "level", "size", "roughness", "min", "mean", "max"
         ))?;
     }
-    for LevelSummary { name, size: (width, height), roughness, min, mean, max, not_finite } in
-        levels
+    for LevelSummary {
+        name, size: (width, height), roughness, min, mean, max, not_finite, ..
+    } in levels
     {
         let size = format!("{width} x {height}");
         let roughness = roughness.map_or("-".into(), |roughness| format!("{roughness:.3}"));
@@ -66,7 +78,8 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn level_json(level: &LevelSummary) -> Value {
-    let LevelSummary { name, size: (width, height), roughness, min, mean, max, not_finite } = level;
+    let LevelSummary { name, size: (width, height), roughness, min, mean, max, not_finite, .. } =
+        level;
     json!({
         "name": name, "size": width, "height": height, "roughness": roughness,
         "min": min, "mean": mean, "max": max, "not_finite": not_finite,

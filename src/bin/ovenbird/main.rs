@@ -2,6 +2,7 @@
 
 mod adapters;
 mod env;
+mod hint;
 mod inspect;
 mod report;
 #[cfg(unix)]
@@ -58,7 +59,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if !error.is::<Reported>() {
-                terminal::tell(format_args!("error: {error}"));
+                terminal::tell(format_args!("error: {}", hint::with_hint(&*error)));
             }
             ExitCode::FAILURE
         }

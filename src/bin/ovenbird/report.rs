@@ -7,6 +7,7 @@ use ovenbird::environment::Sun;
 use ovenbird::files::{Batch, FileError, Record, Source, Times};
 use serde_json::json;
 
+use crate::hint::with_hint;
 use crate::terminal::{print, tell};
 use crate::{Outcome, Reported};
 
@@ -27,15 +28,19 @@ impl<'a> Report<'a> {
 
     pub fn failed(&mut self, source: &Path, error: &FileError) {
         self.failed += 1;
+        let error = with_hint(error);
         tell(format_args!("error: {error}"));
         if self.json {
-            self.print(json!({"source": source.to_string_lossy(), "error": error.to_string()}));
+            self.print(json!({"source": source.to_string_lossy(), "error": error}));
         }
     }
 
     pub fn baked(&mut self, source: &Source, backend: &Backend, record: &Record) {
-        let (export, name) = (&self.batch.export, source.path().display());
-        let (settings, mips, format) = (export.settings, export.mip_count(), export.texel_format());
+        let export = &self.batch.export;
+        let name = source.path().display();
+        let settings = export.settings;
+        let mips = export.mip_count();
+        let format = export.texel_format();
         self.baked += 1;
         if let Some(repairs) = record.repairs {
             tell(format_args!("warning: {name}: {repairs}"));
@@ -68,10 +73,10 @@ impl<'a> Report<'a> {
         let files: Vec<_> = record.files.iter().map(|file| file.to_string_lossy()).collect();
         let Times { decode, bake, encode, write } = record.times;
         self.print(format!(
-            "Baked {} (size {}, {mips} mips, irradiance {}, {format}) in {:.2} s on {backend}",
+            "Baked {} (size {}, {mips} mips, irradiance {}, {format}) from {name} ({}, {}) in {:.2} s on {backend}",
             files.join(", "),
             settings.size,
-            settings.irradiance_size,
+settings.irradiance_size, record.layout, record.color_space,
             (decode + bake + encode + write).as_secs_f32(),
         ));
         if self.batch.reading.extract_sun {

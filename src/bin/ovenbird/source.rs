@@ -6,7 +6,7 @@ use ovenbird::files::{Layout, Reading, Source};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
 pub struct SourceArgs {
-    /// How the picture is laid out [default: by its shape]
+    /// How the picture is laid out [default: by its tags and its shape]
     #[arg(long, value_enum, ignore_case = true)]
     layout: Option<Layout>,
     /// SOURCE is the +X face of a cube, and these are the rest

@@ -11,7 +11,7 @@ use crate::terminal::{print, with_progress};
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A Radiance, OpenEXR, PNG or JPEG environment, or the built-in `sky` or `stars`
+    /// The source, as `env` takes it
     source: PathBuf,
     /// The ENVM file
     baked: PathBuf,

@@ -9,14 +9,12 @@ use super::passes::Span;
 use super::source::{Band, SourceWindow};
 use crate::Gpu;
 use crate::environment::EnvError;
-use crate::environment::image::{BRIGHTEST, Shape};
+use crate::environment::image::{BRIGHTEST, OVERFLOW, Shape};
 use crate::gpu::{Dispatch, GpuError, Shader, layered_texture, shader, shared_struct};
 
 const LARGEST_SOURCE: u32 = 2048;
-/// The largest half float. It also stands for an infinity, which is what overflows a render target.
-const HALF_MAX: f32 = 65_504.0;
 
-pub(crate) const LOAD: Shader = shader!("load", uses [], overrides [&[("BRIGHTEST", BRIGHTEST as f64), ("OVERFLOW", HALF_MAX as f64)]]);
+pub(crate) const LOAD: Shader = shader!("load", uses [], overrides [&[("BRIGHTEST", BRIGHTEST as f64), ("OVERFLOW", OVERFLOW as f64)]]);
 pub(crate) const STORE_HALF: Shader = shader!("store_half", uses ["cube", "store"], overrides []);
 pub(crate) const STORE_FLOAT: Shader = shader!("store_float", uses ["cube", "store"], overrides []);
 
@@ -81,7 +79,7 @@ impl Storage {
     pub fn new(format: TextureFormat) -> Result<Self, EnvError> {
         match format {
             TextureFormat::Rgba16Float => {
-                Ok(Self { format, shader: &STORE_HALF, brightest: HALF_MAX })
+                Ok(Self { format, shader: &STORE_HALF, brightest: OVERFLOW })
             }
             TextureFormat::Rgba32Float => {
                 Ok(Self { format, shader: &STORE_FLOAT, brightest: f32::MAX })

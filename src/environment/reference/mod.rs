@@ -161,7 +161,7 @@ impl Measure {
         };
         let (got, truths) = (
             blurred(&mip0, DMat3::IDENTITY, 0.0)?,
-            blurred(source, self.turn(), if self.clamp_mip0 { self.clamp } else { 0.0 })?,
+            blurred(source, self.turn(source), if self.clamp_mip0 { self.clamp } else { 0.0 })?,
         );
         let difference: f64 =
             got.iter().zip(&truths).map(|(got, truth)| (got - truth).abs().element_sum()).sum();
@@ -196,7 +196,7 @@ impl Measure {
         let (roughness, scale, clamp) =
             roughness.map_or((1.0, PI, 0.0), |roughness| (roughness.into(), 1.0, self.clamp));
         let (picked, scattered) = self.pick(cube, lamps);
-        let normal = |index| self.turn() * pixel_direction(Shape::cube(cube.size()), index);
+        let normal = |index| self.turn(source) * pixel_direction(Shape::cube(cube.size()), index);
         let probes: Vec<_> =
             picked.iter().map(|&index| Probe { normal: normal(index), roughness }).collect();
         let got =
@@ -205,14 +205,17 @@ impl Measure {
     }
 
     /// Takes a direction in the bake to one in the source.
-    fn turn(&self) -> DMat3 {
-        DMat3::from_rotation_y(-f64::from(self.rotation_degrees).to_radians())
+    fn turn(&self, source: &HdrImage) -> DMat3 {
+        source.tilt().as_dmat3().transpose()
+            * DMat3::from_rotation_y(-f64::from(self.rotation_degrees).to_radians())
     }
 
     /// Where the source's brightest pixels are in the bake.
     fn lamps(&self, source: &HdrImage) -> Vec<DVec3> {
         let pixels = brightest(source.pixels().iter().map(|pixel| pixel.iter().sum()));
-        pixels.map(|index| self.turn().transpose() * pixel_direction(source.shape, index)).collect()
+        pixels
+            .map(|index| self.turn(source).transpose() * pixel_direction(source.shape, index))
+            .collect()
     }
 
     /// The texels to judge, and how many of them, at the front, are scattered.

@@ -3,19 +3,23 @@
 mod names;
 mod plan;
 mod record;
+mod sidecars;
 
 use std::path::PathBuf;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use plan::Task;
+use plan::{Files, Task};
 pub use record::{Record, Times};
 use record::{harmonics_json, sun_json};
 use serde_json::json;
+use sidecars::{outdated, sidecar_bytes};
 
 use super::error::naming;
-use super::{Baked, Export, ExportError, FileError, Output, Reading, Source, Staged, encode_png};
+use super::{
+    Baked, Export, ExportError, FileError, Layout, Reading, Source, SourceFile, Staged, encode_png,
+};
 use crate::environment::{HdrImage, Repairs, Sun};
 use crate::gpu::GpuError;
 use crate::{Backend, RunError, Watcher};
@@ -31,6 +35,8 @@ pub struct Batch {
     pub harmonics: bool,
     /// Where to draw the bake, if there is only one source.
     pub preview: Option<PathBuf>,
+    /// Replaces files that Ovenbird did not write. A source is never replaced.
+    pub force: bool,
 }
 
 /// Where a batch goes.
@@ -68,11 +74,17 @@ pub enum BatchError {
 /// A source on its way, as an image and then as a bake.
 struct Passing<T> {
     work: T,
-    name: String,
-    outputs: Vec<Output>,
+    files: Files,
+    found: Found,
+    times: Times,
+}
+
+/// What reading a source found.
+struct Found {
+    layout: Layout,
+    color_space: String,
     repairs: Option<Repairs>,
     sun: Option<Sun>,
-    times: Times,
 }
 
 impl Batch {
@@ -92,7 +104,8 @@ impl Batch {
         let count = tasks.len() as f32;
         thread::scope(|scope| {
             // Channels without room keep at most two sources and two bakes in memory.
-            let ((to_bake, decoded), (to_write, baked)) = (sync_channel(0), sync_channel(0));
+            let (to_bake, decoded) = sync_channel(0);
+            let (to_write, baked) = sync_channel(0);
             scope.spawn(move || {
                 tasks
                     .into_iter()
@@ -131,45 +144,52 @@ impl Batch {
         }
     }
 
-    fn decode(
-        &self,
-        Task { source, name, outputs }: Task<'_>,
-    ) -> Result<Passing<HdrImage>, FileError> {
-        let outputs = outputs?;
-        let ((image, sun), decode) = timed(|| source.load(&self.reading))?;
-        let turn =
-            self.export.target.convention().source_to_world(self.export.settings.rotation_degrees);
-        let sun = sun.map(|sun| Sun { direction: turn * sun.direction, ..sun });
-        let times = Times { decode, ..Times::default() };
-        Ok(Passing { repairs: image.repairs(), work: image, name, outputs, sun, times })
+    fn decode(&self, Task { source, files }: Task<'_>) -> Result<Passing<HdrImage>, FileError> {
+        let files = files?;
+        let ((work, found), decode) = timed(|| {
+            let SourceFile { image, layout, color_space } = source.open(self.reading.layout)?;
+            let (image, sun) = naming(source.path(), |_| Ok(self.reading.adjust(image)?))?;
+            let convention = self.export.target.convention();
+            let turn = convention.source_to_world(self.export.settings.rotation_degrees);
+            let sun = sun.map(|sun| Sun { direction: turn * sun.direction, ..sun });
+            let found = Found { layout, color_space, repairs: image.repairs(), sun };
+            Ok((image, found))
+        })?;
+        Ok(Passing { work, files, found, times: Times { decode, ..Times::default() } })
     }
 
     fn bake(
         &self,
         source: &Source,
-        Passing { work: image, name, outputs, repairs, sun, times }: Passing<HdrImage>,
+        Passing { work: image, files, found, times }: Passing<HdrImage>,
         backend: &Backend,
         watcher: &dyn Watcher,
     ) -> Result<Passing<Baked>, FileError> {
         let run = |_: &_| Ok(self.export.bake(&image, backend.scheduler(), watcher)?);
         let (work, bake) = timed(|| naming(source.path(), run))?;
-        Ok(Passing { work, name, outputs, repairs, sun, times: Times { bake, ..times } })
+        Ok(Passing { work, files, found, times: Times { bake, ..times } })
     }
 
     fn write(&self, passing: Passing<Baked>) -> Result<Record, FileError> {
-        let Passing { work: baked, name, outputs, repairs, sun, times } = passing;
+        let Passing { work: baked, files: Files { name, outputs, unwritten }, found, times } =
+            passing;
+        let Found { layout, color_space, repairs, sun } = found;
+        let first_file = outputs[0].path();
         let harmonics = baked.harmonics();
         let encode = |_: &_| {
-            let texts = [
+            let sidecars = [
                 self.harmonics.then(|| harmonics_json(&harmonics)),
                 self.reading.extract_sun.then(|| json!({"sun": sun_json(sun)})),
             ];
-            let mut extras: Vec<_> =
-                texts.iter().flatten().map(|text| format!("{text:#}\n").into_bytes()).collect();
+            let mut extras: Vec<_> = sidecars
+                .into_iter()
+                .flatten()
+                .map(|json| sidecar_bytes(json, first_file))
+                .collect();
             extras.extend(self.preview.as_ref().map(|_| encode_png(&baked.preview())).transpose()?);
             Ok((baked.encode()?, extras))
         };
-        let ((files, extras), encode) = timed(|| naming(outputs[0].path(), encode))?;
+        let ((files, extras), encode) = timed(|| naming(first_file, encode))?;
 
         // All are whole on the disk before the first takes its name, so that a failure leaves no mixed set.
         let ((), write) = timed(|| {
@@ -178,11 +198,14 @@ impl Batch {
                 .iter()
                 .zip(&outputs[files.len()..])
                 .map(|(bytes, output)| output.stage(bytes));
-            Staged::commit_all(cubes.chain(extras).collect::<Result<_, _>>()?)
+            let staged = cubes.chain(extras).collect::<Result<_, _>>()?;
+            Staged::commit_set(staged, || outdated(&unwritten, first_file))
         })?;
         Ok(Record {
             name,
             files: outputs.iter().map(|output| output.path().to_owned()).collect(),
+            layout,
+            color_space,
             repairs,
             dimmed: files.iter().map(|file| file.dimmed).sum(),
             sun,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::environment::{Harmonics, Repairs, Sun};
+use crate::files::Layout;
 
 /// One source's finished bake.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +15,10 @@ pub struct Record {
     pub name: String,
     /// The files that were written.
     pub files: Vec<PathBuf>,
+    /// How the source's pixels lay.
+    pub layout: Layout,
+    /// The colour space that the source was converted from.
+    pub color_space: String,
     /// What was wrong with the source's values, if anything.
     pub repairs: Option<Repairs>,
     /// The texels that were scaled down into the format's range.
@@ -47,6 +52,8 @@ impl Record {
             [decode, bake, encode, write].map(|time| time.as_secs_f64());
         json!({
             "files": self.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
+            "layout": self.layout.to_string(),
+            "color_space": self.color_space,
             "seconds": {"decode": decode, "bake": bake, "encode": encode, "write": write},
             "repairs": self.repairs.map(|Repairs { negative, nan, infinite }| {
                 json!({"negative": negative, "nan": nan, "infinite": infinite})

@@ -1,30 +1,26 @@
-//! DDS, with the `ddsfile` crate's headers. Its texels run face by face, each with all its mips.
+//! DDS, with the `dds` crate's headers. Its texels run face by face, each with all its mips.
 
-use std::io::{Read, Write};
+use std::io::Write;
 
-use ddsfile::{
-    AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, Header, Header10, MiscFlag,
-};
+use dds::header::{Dx10Header, DxgiFormat, Header, ParseOptions};
+use dds::{DecodingError, Format};
 
-use super::{Cause, TexelFormat, Texture};
-
-fn dxgi(format: TexelFormat) -> DxgiFormat {
-    match format {
-        TexelFormat::Rgba32f => DxgiFormat::R32G32B32A32_Float,
-        TexelFormat::Rgba16f => DxgiFormat::R16G16B16A16_Float,
-        TexelFormat::Rgb9e5 => DxgiFormat::R9G9B9E5_SharedExp,
-        TexelFormat::Bc6h => DxgiFormat::BC6H_UF16,
-    }
-}
+use super::stored::{Encoding, Extent, Level, StoredTexture, span};
+use super::{Container, Notes, TexelFormat, Texture};
+use crate::files::Cause;
+use crate::files::mark::{DDS_MARK_AT, WRITER};
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
-    let (size, format, mips) = (texture.size, dxgi(texture.format), texture.levels.len() as u32);
-    let faces = Some(Caps2::CUBEMAP | Caps2::CUBEMAP_ALLFACES);
-    let header = Header::new_dxgi(size, size, None, format, Some(mips), Some(6), faces)?;
-    let header10 =
-        Header10::new(format, true, D3D10ResourceDimension::Texture2D, 1, AlphaMode::Unknown);
+    let format = match texture.format {
+        TexelFormat::Rgba32f => DxgiFormat::R32G32B32A32_FLOAT,
+        TexelFormat::Rgba16f => DxgiFormat::R16G16B16A16_FLOAT,
+        TexelFormat::Rgb9e5 => DxgiFormat::R9G9B9E5_SHAREDEXP,
+        TexelFormat::Bc6h => DxgiFormat::BC6H_UF16,
+    };
+    let header = Header::from(Dx10Header::new_cube_map(texture.size, texture.size, format));
     let mut front = Vec::new();
-    Dds { header, header10: Some(header10), data: Vec::new() }.write(&mut front)?;
+    header.with_mipmap_count(texture.levels.len() as u32).write(&mut front)?;
+    front[DDS_MARK_AT..][..WRITER.len()].copy_from_slice(WRITER.as_bytes());
     file.write_all(&front)?;
     for face in 0..6 {
         for level in &texture.levels {
@@ -34,20 +30,49 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
     Ok(())
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Texture, Cause> {
-    let dds = Dds::read(bytes)?;
-    let header10 = dds.header10.as_ref().ok_or(Cause::OtherTexels)?;
-    let format = TexelFormat::ALL.into_iter().find(|&ours| dxgi(ours) == header10.dxgi_format);
-    let sides = if header10.misc_flag.contains(MiscFlag::TEXTURECUBE) { 6 } else { 1 };
-    let (size, faces) =
-        ((dds.get_width(), dds.get_height()), header10.array_size.saturating_mul(sides));
-    let mut texture = Texture::to_fill(size, faces, dds.get_num_mipmap_levels(), format)?;
-    let mut data = &dds.data[..];
-    for face in 0..6 {
-        for level in &mut texture.levels {
-            let len = level.len() / 6;
-            data.read_exact(&mut level[face * len..][..len])?;
+pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
+    let mut after_header = file;
+    // Told the file's length, the crate would take a file that is cut short for one with fewer mips.
+    let options = ParseOptions::new_permissive(None);
+    let header = Header::read(&mut after_header, &options).map_err(DecodingError::from)?;
+    let encoding = Encoding::Dds(Format::from_header(&header).map_err(DecodingError::from)?);
+    let sides = match header.dx9().and_then(|dx9| dx9.cube_map_faces()) {
+        Some(present) => present.count(),
+        None if header.is_cube_map() => 6,
+        None => 1,
+    };
+    // Some writers count a cube's faces as its layers, and some leave the count at 0.
+    let counts_faces = header.is_cube_map() && header.array_size() == 6;
+    let layers = if counts_faces { 1 } else { header.array_size().max(1) };
+    let layers = u64::from(layers) * u64::from(header.depth().unwrap_or(1).max(1));
+    let extent = Extent {
+        width: header.width(),
+        height: header.height(),
+        images: layers.saturating_mul(sides.into()),
+        is_cube: header.is_cube_map(),
+        levels: header.mipmap_count().get(),
+    };
+    let faces = extent.faces()?;
+
+    let mut levels = vec![Vec::new(); extent.levels as usize];
+    let mut start = file.len() - after_header.len();
+    for _ in 0..faces {
+        for (mip, level) in (0..).zip(&mut levels) {
+            let face = span(file, start, extent.face_bytes(encoding, mip, 1))?;
+            start = face.end;
+            level.push(face);
         }
     }
-    Ok(texture)
+    Ok(StoredTexture {
+        container: Container::Dds,
+        width: extent.width,
+        height: extent.height,
+        faces,
+        // The older header cannot say sRGB, and most tools leave it unsaid in the newer one.
+        is_srgb: encoding.is_low_range(),
+        primaries: None,
+        notes: Notes::new(),
+        encoding,
+        levels: levels.into_iter().map(Level::Plain).collect(),
+    })
 }

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use block_compression::{BC6HSettings, CompressionVariant, decode, encode};
+use block_compression::{BC6HSettings, CompressionVariant, encode};
 use glam::{Vec3, Vec4};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
 use crate::RunError;
-use crate::environment::{Cube, CubeView, Texel};
+use crate::environment::{CubeView, Texel};
 use crate::lanes::vectorised;
 use crate::pages::Pages;
 
@@ -38,8 +38,6 @@ impl fmt::Display for TexelFormat {
 }
 
 impl TexelFormat {
-    pub(super) const ALL: [Self; 4] = [Self::Rgba32f, Self::Rgba16f, Self::Rgb9e5, Self::Bc6h];
-
     /// The largest value that it holds.
     pub fn brightest(self) -> f32 {
         match self {
@@ -110,35 +108,6 @@ impl TexelFormat {
             }
         }
     }
-
-    pub(super) fn decode(self, size: u32, bytes: &[u8]) -> Cube {
-        let mut cube = Cube::new(size);
-        let texels = cube.texels_mut();
-        match self {
-            Self::Rgba32f => texels.copy_from_slice(bytemuck::cast_slice(bytes)),
-            Self::Rgba16f => bytemuck::cast_slice::<_, f16>(bytes)
-                .convert_to_f32_slice(texels.as_flattened_mut()),
-            Self::Rgb9e5 => {
-                for (texel, &word) in texels.iter_mut().zip(bytemuck::cast_slice(bytes)) {
-                    *texel = unpack_rgb9e5(word);
-                }
-            }
-            Self::Bc6h => {
-                let (size, across) = (size as usize, (size as usize).div_ceil(BLOCK));
-                let mut colours = [[0.0; 3]; BLOCK * BLOCK];
-                for (index, block) in bytes.chunks_exact(self.unit_bytes()).enumerate() {
-                    let values = colours.as_flattened_mut();
-                    decode::decode_block_bc6h_float(block, values, 3 * BLOCK, false);
-                    let edge = size.min(BLOCK);
-                    let first = index / across * edge * size + index % across * edge;
-                    for (x, y) in (0..edge * edge).map(|at| (at % edge, at / edge)) {
-                        texels[first + y * size + x][..3].copy_from_slice(&colours[y * BLOCK + x]);
-                    }
-                }
-            }
-        }
-        cube
-    }
 }
 
 /// Multiplies colours by `gain`, scales down those above `brightest`, and counts them.
@@ -169,10 +138,4 @@ fn pack_rgb9e5([r, g, b, _]: Texel) -> u32 {
     let shifter = f32::from_bits((exponent + 15) << 23);
     let [r, g, b] = [r, g, b].map(|value| (value + shifter).to_bits() & 511);
     r | g << 9 | b << 18 | (exponent - SMALLEST_EXPONENT) << 27
-}
-
-fn unpack_rgb9e5(word: u32) -> Texel {
-    let unit = 2f32.powi((word >> 27) as i32 - 24);
-    let [r, g, b] = [0, 9, 18].map(|shift| (word >> shift & 511) as f32 * unit);
-    [r, g, b, 1.0]
 }

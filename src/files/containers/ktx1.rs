@@ -1,16 +1,27 @@
-//! KTX 1, in half floats.
+//! KTX 1. It is written in half floats.
 
 use std::io::{Read, Write};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Cause, TexelFormat, Texture, key_values, notes_of};
+use super::khronos::{key_values, notes_of, of_opengl};
+use super::stored::{Encoding, Extent, Level, StoredTexture, span};
+use super::{Container, Texture};
+use crate::files::Cause;
+use crate::files::raster::Sample;
 
 pub(super) const MAGIC: [u8; 12] = *b"\xabKTX 11\xbb\r\n\x1a\n";
 const LITTLE_ENDIAN: u32 = 0x0403_0201;
 const GL_HALF_FLOAT: u32 = 0x140b;
+const GL_UNSIGNED_BYTE: u32 = 0x1401;
+const GL_FLOAT: u32 = 0x1406;
+const GL_RGB: u32 = 0x1907;
 const GL_RGBA: u32 = 0x1908;
+const GL_BGRA: u32 = 0x80e1;
 const GL_RGBA16F: u32 = 0x881a;
+const GL_R11F_G11F_B10F: u32 = 0x8c3a;
+/// Rows and faces start at multiples of this many bytes.
+const ALIGNMENT: usize = 4;
 /// The byte order, then the type, its size, the format, the internal format and its base.
 const HALF_FLOATS: [u32; 6] = [LITTLE_ENDIAN, GL_HALF_FLOAT, 2, GL_RGBA, GL_RGBA16F, GL_RGBA];
 
@@ -49,17 +60,69 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
     Ok(())
 }
 
-pub(super) fn read(mut bytes: &[u8]) -> Result<Texture, Cause> {
+pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
     let mut header = Header::zeroed();
-    bytes.read_exact(bytemuck::bytes_of_mut(&mut header))?;
-    let format = (header.texels == HALF_FLOATS).then_some(TexelFormat::Rgba16f);
-    let faces = header.faces.saturating_mul(header.layers.max(1));
-    let mut texture =
-        Texture::to_fill((header.width, header.height), faces, header.levels, format)?;
-    let pairs = bytes.split_off(..header.key_value_bytes as usize).ok_or(Cause::Truncated)?;
-    for level in &mut texture.levels {
-        bytes.read_exact(&mut [0; 4])?;
-        bytes.read_exact(level)?;
+    { file }.read_exact(bytemuck::bytes_of_mut(&mut header))?;
+    let encoding = header.encoding()?;
+    let layers = u64::from(header.layers.max(1)) * u64::from(header.depth.max(1));
+    let extent = Extent {
+        width: header.width,
+        height: header.height,
+        images: layers.saturating_mul(header.faces.into()),
+        is_cube: header.faces == 6,
+        levels: header.levels.max(1),
+    };
+    let faces = extent.faces()?;
+    let pairs = span(file, size_of::<Header>(), header.key_value_bytes as usize)?;
+
+    let mut levels = Vec::new();
+    let mut start = pairs.end;
+    for mip in 0..extent.levels {
+        // Writers disagree on what the length before each mip counts, so it is skipped.
+        start += size_of::<u32>();
+        let mut level = Vec::new();
+        for _ in 0..faces {
+            let face = span(file, start, extent.face_bytes(encoding, mip, ALIGNMENT))?;
+            start = face.end.next_multiple_of(ALIGNMENT);
+            level.push(face);
+        }
+        levels.push(Level::Plain(level));
     }
-    Ok(Texture { notes: notes_of(pairs), ..texture })
+    Ok(StoredTexture {
+        container: Container::Ktx1,
+        width: extent.width,
+        height: extent.height,
+        faces,
+        // Most tools write a plain eight-bit format whatever the colours are.
+        is_srgb: encoding.is_low_range(),
+        primaries: None,
+        notes: notes_of(&file[pairs]),
+        encoding,
+        levels,
+    })
+}
+
+impl Header {
+    /// The type and the format say what the bytes are. Only packed and compressed texels need the
+    /// internal format, which older writers leave without a size.
+    fn encoding(&self) -> Result<Encoding, Cause> {
+        let [byte_order, data_type, _, format, internal_format, _] = self.texels;
+        if byte_order != LITTLE_ENDIAN {
+            return Err(Cause::TexelFormat("big-endian".into()));
+        }
+        let plain = match (format, data_type) {
+            // cmgen says bytes of its packed floats.
+            _ if internal_format == GL_R11F_G11F_B10F && data_type == GL_UNSIGNED_BYTE => None,
+            (GL_RGB, GL_UNSIGNED_BYTE) => Some(Encoding::Rgb(Sample::U8)),
+            (GL_RGB, GL_HALF_FLOAT) => Some(Encoding::Rgb(Sample::F16)),
+            (GL_RGB, GL_FLOAT) => Some(Encoding::Rgb(Sample::F32)),
+            (GL_RGBA, GL_UNSIGNED_BYTE) => Some(Encoding::Dds(dds::Format::R8G8B8A8_UNORM)),
+            (GL_BGRA, GL_UNSIGNED_BYTE) => Some(Encoding::Dds(dds::Format::B8G8R8A8_UNORM)),
+            (GL_RGBA, GL_HALF_FLOAT) => Some(Encoding::Dds(dds::Format::R16G16B16A16_FLOAT)),
+            (GL_RGBA, GL_FLOAT) => Some(Encoding::Dds(dds::Format::R32G32B32A32_FLOAT)),
+            _ => None,
+        };
+        let unknown = || Cause::TexelFormat(format!("in OpenGL's format {internal_format:#06x}"));
+        plain.or(of_opengl(internal_format)).ok_or_else(unknown)
+    }
 }

@@ -6,9 +6,13 @@ use std::io::{self, Read, Write};
 use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
 use rayon::prelude::*;
 
-use super::{Cause, TexelFormat, Texture, key_values, notes_of};
+use super::khronos::{key_values, notes_of, of_vulkan};
+use super::stored::{Extent, Level, StoredTexture, span};
+use super::{Container, TexelFormat, Texture};
+use crate::files::Cause;
 
-const WRITER: &str = concat!("Ovenbird ", env!("CARGO_PKG_VERSION"));
+/// In the format descriptor, the byte of the primaries. That of the transfer function follows it.
+const PRIMARIES_AT: usize = 13;
 
 fn vulkan(format: TexelFormat) -> Format {
     match format {
@@ -30,8 +34,7 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
     let (basic, type_size) = dfd::Basic::from_format(format).map_err(|_| Cause::OtherTexels)?;
     let block = dfd::Block::Basic(basic).to_vec();
     let descriptor = [&(4 + block.len() as u32).to_le_bytes()[..], &block].concat();
-    let pairs = [vec![("KTXwriter".into(), WRITER.into())], texture.notes.clone()];
-    let pairs = key_values(&pairs.concat());
+    let pairs = key_values(&texture.notes);
     let descriptor_start = Header::LENGTH + stored.len() * LevelIndex::LENGTH;
     let header = Header {
         format: Some(format),
@@ -73,35 +76,70 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
 }
 
 /// Not through `ktx2::Reader`, which panics on a damaged format descriptor.
-pub(super) fn read(bytes: &[u8]) -> Result<Texture, Cause> {
-    let (header, mut index) = bytes.split_first_chunk().ok_or(Cause::Truncated)?;
+pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
+    let (header, mut index) = file.split_first_chunk().ok_or(Cause::Truncated)?;
     let header = Header::from_bytes(header)?;
-    let part = |start: u64, len: u64| {
-        bytes
-            .get(start as usize..)
-            .and_then(|rest| rest.get(..len as usize))
-            .ok_or(Cause::Truncated)
+    let format = header.format.ok_or(Cause::TexelFormat("Basis Universal".into()))?;
+    let encoding = of_vulkan(format.value()).ok_or(Cause::TexelFormat(format!("{format:?}")))?;
+    let layers = u64::from(header.layer_count.max(1)) * u64::from(header.pixel_depth.max(1));
+    let extent = Extent {
+        width: header.pixel_width,
+        height: header.pixel_height,
+        images: layers.saturating_mul(header.face_count.into()),
+        is_cube: header.face_count == 6,
+        levels: header.level_count.max(1),
     };
-    let format = TexelFormat::ALL.into_iter().find(|&ours| Some(vulkan(ours)) == header.format);
-    let faces = header.face_count.saturating_mul(header.layer_count.max(1));
-    let size = (header.pixel_width, header.pixel_height);
-    let mut texture = Texture::to_fill(size, faces, header.level_count.max(1), format)?;
-    for level in &mut texture.levels {
+    let faces = extent.faces()?;
+
+    let mut levels = Vec::new();
+    for mip in 0..extent.levels {
         let mut entry = [0; LevelIndex::LENGTH];
         index.read_exact(&mut entry)?;
         let entry = LevelIndex::from_bytes(&entry);
-        let stored = part(entry.byte_offset, entry.byte_length)?;
-        let len = match header.supercompression_scheme {
-            None => (&mut level[..]).write(stored)?,
-            Some(SupercompressionScheme::Zstandard) => {
-                zstd::bulk::decompress_to_buffer(stored, &mut level[..])?
-            }
-            Some(_) => return Err(Cause::OtherTexels),
-        };
-        if len < level.len() {
-            return Err(Cause::Truncated);
-        }
+        let stored = span(file, entry.byte_offset as usize, entry.byte_length as usize)?;
+        let len = extent.face_bytes(encoding, mip, 1);
+        let face = |face: usize| stored.start + face * len..stored.start + (face + 1) * len;
+        levels.push(match header.supercompression_scheme {
+            None if stored.len() / (faces as usize) < len => return Err(Cause::Truncated),
+            None => Level::Plain((0..faces as usize).map(face).collect()),
+            Some(SupercompressionScheme::Zstandard) => Level::Zstd(stored),
+            Some(other) => return Err(Cause::TexelFormat(format!("compressed with {other:?}"))),
+        });
     }
-    let pairs = part(header.index.kvd_byte_offset.into(), header.index.kvd_byte_length.into())?;
-    Ok(Texture { notes: notes_of(pairs), ..texture })
+    let Index { dfd_byte_offset, kvd_byte_offset, kvd_byte_length, .. } = header.index;
+    let color = &file[span(file, dfd_byte_offset as usize + PRIMARIES_AT, 2)?];
+    let pairs = span(file, kvd_byte_offset as usize, kvd_byte_length as usize)?;
+    Ok(StoredTexture {
+        container: Container::Ktx2,
+        width: extent.width,
+        height: extent.height,
+        faces,
+        is_srgb: is_srgb(color[1], encoding.is_low_range())?,
+        primaries: interop_id(color[0])?,
+        notes: notes_of(&file[pairs]),
+        encoding,
+        levels,
+    })
+}
+
+fn is_srgb(transfer: u8, is_low_range: bool) -> Result<bool, Cause> {
+    match ktx2::TransferFunction::new(transfer) {
+        None => Ok(is_low_range),
+        Some(ktx2::TransferFunction::Linear) => Ok(false),
+        Some(ktx2::TransferFunction::SRGB) => Ok(true),
+        Some(other) => Err(Cause::ColorSpace(format!("its transfer function is {other:?}"))),
+    }
+}
+
+fn interop_id(primaries: u8) -> Result<Option<&'static str>, Cause> {
+    use ktx2::ColorPrimaries as Primaries;
+    match Primaries::new(primaries) {
+        None | Some(Primaries::BT709) => Ok(None),
+        Some(Primaries::BT2020) => Ok(Some("lin_rec2020_scene")),
+        Some(Primaries::DISPLAYP3) => Ok(Some("lin_p3d65_scene")),
+        Some(Primaries::AdobeRGB) => Ok(Some("lin_adobergb_scene")),
+        Some(Primaries::ACES) => Ok(Some("lin_ap0_scene")),
+        Some(Primaries::ACESCC) => Ok(Some("lin_ap1_scene")),
+        Some(other) => Err(Cause::ColorSpace(format!("its primaries are {other:?}"))),
+    }
 }

@@ -1,22 +1,23 @@
 //! Cube maps in the files that engines load.
 
+mod cube_file;
 mod dds;
 mod format;
+mod khronos;
 mod ktx1;
 mod ktx2;
+mod stored;
 mod strips;
 
 use std::fmt;
 use std::io::{Seek, Write};
 
+pub use cube_file::CubeFile;
 pub use format::TexelFormat;
+pub(super) use stored::StoredTexture;
 
 use super::Cause;
-use crate::environment::Cube;
 use crate::pages::Pages;
-
-/// The edge of the largest cube that a bake makes.
-const LARGEST: u32 = 2048;
 
 /// A file format that holds a cube map with its mips.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,12 +34,7 @@ pub enum Container {
 
 impl fmt::Display for Container {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ktx1 => "KTX",
-            Self::Ktx2 => "KTX2",
-            Self::Dds => "DDS",
-            Self::Exr => "OpenEXR",
-        })
+        f.write_str(self.name())
     }
 }
 
@@ -55,26 +51,16 @@ pub(super) struct Texture {
     pub notes: Notes,
 }
 
-impl Texture {
-    /// A texture to read levels into, if a bake could have this shape.
-    fn to_fill(
-        (width, height): (u32, u32),
-        faces: u32,
-        levels: u32,
-        format: Option<TexelFormat>,
-    ) -> Result<Self, Cause> {
-        let is_cube = width == height && faces == 6 && width.is_power_of_two() && width <= LARGEST;
-        if !is_cube || !(1..=width.ilog2() + 1).contains(&levels) {
-            return Err(Cause::NotCube { width, height, faces, levels, most: LARGEST });
-        }
-        let format = format.ok_or(Cause::OtherTexels)?;
-        let level = |mip| Pages::zeroed(6 * format.face_bytes(width >> mip));
-        let levels = (0..levels).map(level).collect::<Result<_, _>>()?;
-        Ok(Self { size: width, format, levels, notes: Notes::new() })
-    }
-}
-
 impl Container {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Ktx1 => "KTX",
+            Self::Ktx2 => "KTX2",
+            Self::Dds => "DDS",
+            Self::Exr => "OpenEXR",
+        }
+    }
+
     /// A `zstd` level of 0 is no compression. Only KTX2 has any, and DDS has no room for notes.
     pub(super) fn write(
         self,
@@ -90,7 +76,7 @@ impl Container {
         }
     }
 
-    /// The container of a file that starts so, if it holds nothing but cube maps.
+    /// The container of a file that starts so, if it holds nothing but textures.
     pub(super) fn of_start(start: &[u8]) -> Option<Self> {
         [(&ktx1::MAGIC[..], Self::Ktx1), (&::ktx2::MAGIC, Self::Ktx2), (b"DDS ", Self::Dds)]
             .into_iter()
@@ -98,49 +84,13 @@ impl Container {
     }
 }
 
-/// A cube map that was read back from a KTX, KTX2, DDS or OpenEXR file.
-#[derive(Debug, Clone, PartialEq)]
-pub struct CubeFile {
-    /// The kind of file.
-    pub container: Container,
-    /// How its texels were stored.
-    pub format: TexelFormat,
-    /// Its mips, decoded.
-    pub levels: Vec<Cube>,
-    /// Its text.
-    pub notes: Notes,
-}
-
-impl CubeFile {
-    /// Reads the bytes of a file such as an [`Export`](super::Export) writes.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Cause> {
-        let container = Container::of_start(bytes).unwrap_or(Container::Exr);
-        let Texture { size, format, levels, notes } = match container {
-            Container::Ktx1 => ktx1::read(bytes),
-            Container::Ktx2 => ktx2::read(bytes),
-            Container::Dds => dds::read(bytes),
-            Container::Exr => strips::read(bytes),
-        }?;
-        let levels = (0..).zip(&levels).map(|(mip, level)| format.decode(size >> mip, level));
-        Ok(Self { container, format, levels: levels.collect(), notes })
+impl StoredTexture {
+    /// Reads the header of a DDS, KTX or KTX2 file, and checks that the file holds every mip.
+    pub fn parse(file: &[u8]) -> Result<Self, Cause> {
+        match Container::of_start(file) {
+            Some(Container::Ktx1) => ktx1::parse(file),
+            Some(Container::Ktx2) => ktx2::parse(file),
+            _ => dds::parse(file),
+        }
     }
 }
-
-/// The key and value pairs of both KTX versions.
-fn key_values(notes: &Notes) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for (key, value) in notes {
-        let pair = format!("{key}\0{value}\0");
-        bytes.extend((pair.len() as u32).to_le_bytes().iter().chain(pair.as_bytes()));
-        bytes.resize(bytes.len().next_multiple_of(4), 0);
-    }
-    bytes
-}
-
-fn notes_of(pairs: &[u8]) -> Notes {
-    let pairs = ::ktx2::KeyValueDataIterator::new(pairs);
-    let text = |value| String::from_utf8_lossy(value).trim_end_matches('\0').to_owned();
-    pairs.map(|(key, value)| (key.to_owned(), text(value))).collect()
-}
-
-pub(super) use strips::FIRST_PART;

@@ -2,25 +2,25 @@
 
 use std::io::{Cursor, Seek, Write};
 
-use exr::block::reader::ChunksReader;
+use exr::block::reader::{ChunksReader, Reader};
 use exr::block::writer::ChunksWriter;
 use exr::block::{UncompressedBlock, enumerate_ordered_header_block_indices};
 use exr::meta::BlockDescription;
 use exr::meta::attribute::{AttributeValue, ChannelDescription, SampleType};
 use exr::meta::header::Header;
-use exr::prelude::{Compression, IntegerBounds, LineOrder, Text};
+use exr::prelude::{Compression, IntegerBounds, LineOrder, Text, f16};
 
-use super::{Cause, TexelFormat, Texture};
+use super::{Notes, TexelFormat, Texture};
+use crate::environment::Cube;
+use crate::files::Cause;
 
-/// The name by which a file is known to be one of these.
-pub(in crate::files) const FIRST_PART: &str = "mip0";
 /// In the file's order, which is the reverse of a texel's.
 const CHANNELS: [&str; 4] = ["A", "B", "G", "R"];
 
-fn headers(texture: &Texture) -> Vec<Header> {
-    let strip = |mip: usize| (texture.size as usize >> mip, 6 * (texture.size as usize >> mip));
-    let sample =
-        if texture.format == TexelFormat::Rgba16f { SampleType::F16 } else { SampleType::F32 };
+/// The first part's name, "mip0", marks the file as a bake.
+fn headers(size: u32, levels: usize, format: TexelFormat, notes: &Notes) -> Vec<Header> {
+    let strip = |mip: usize| (size as usize >> mip, 6 * (size as usize >> mip));
+    let sample = if format == TexelFormat::Rgba16f { SampleType::F16 } else { SampleType::F32 };
     let header = |mip: usize| {
         let channels = CHANNELS.map(|name| ChannelDescription::named(name, sample));
         let mut header = Header::new(
@@ -37,10 +37,10 @@ fn headers(texture: &Texture) -> Vec<Header> {
         let note = |(key, value): &(String, String)| {
             Some((Text::new_or_none(key)?, AttributeValue::Text(Text::new_or_none(value)?)))
         };
-        header.own_attributes.other.extend(texture.notes.iter().filter_map(note));
+        header.own_attributes.other.extend(notes.iter().filter_map(note));
         header
     };
-    (0..texture.levels.len()).map(header).collect()
+    (0..levels).map(header).collect()
 }
 
 /// For each sample of a line in the file's order, its place among the line's texels.
@@ -51,7 +51,8 @@ fn places(width: usize) -> impl Iterator<Item = usize> {
 pub(super) fn write(texture: &Texture, file: &mut (impl Write + Seek)) -> Result<(), Cause> {
     let unit = texture.format.unit_bytes();
     let file = std::io::BufWriter::with_capacity(1 << 20, file);
-    exr::block::write(file, headers(texture).into(), true, |meta, writer| {
+    let headers = headers(texture.size, texture.levels.len(), texture.format, &texture.notes);
+    exr::block::write(file, headers.into(), true, |meta, writer| {
         // Uncompressed, a block is one line.
         for (place, index) in enumerate_ordered_header_block_indices(&meta.headers) {
             let width = index.pixel_size.x();
@@ -71,43 +72,80 @@ pub(super) fn write(texture: &Texture, file: &mut (impl Write + Seek)) -> Result
 }
 
 fn in_planes<const SAMPLE: usize>(line: &[u8], width: usize) -> Vec<u8> {
-    let (samples, mut planes) = (line.as_chunks::<SAMPLE>().0, Vec::with_capacity(4 * width));
+    let (samples, _) = line.as_chunks::<SAMPLE>();
+    let mut planes = Vec::with_capacity(4 * width);
     places(width).for_each(|place| planes.push(samples[place]));
     planes.into_flattened()
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Texture, Cause> {
-    let reader = exr::block::read(Cursor::new(bytes), true)?;
-    let (parts, first) = (reader.headers(), &reader.headers()[0]);
-    let format = match first.channels.uniform_sample_type {
-        Some(SampleType::F16) => TexelFormat::Rgba16f,
-        _ => TexelFormat::Rgba32f,
-    };
-    let size = (first.layer_size.x() as u32, first.layer_size.y() as u32 / 6);
-    let mut texture = Texture::to_fill(size, 6, parts.len() as u32, Some(format))?;
-    let shape = |part: &Header| {
-        (part.layer_size, part.channels.clone(), part.compression, part.blocks, part.deep)
-    };
-    if !parts.iter().map(shape).eq(headers(&texture).iter().map(shape)) {
-        return Err(Cause::OtherTexels);
+/// A file whose headers have been read.
+pub(super) struct Strips<'a>(Reader<Cursor<&'a [u8]>>);
+
+impl<'a> Strips<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Cause> {
+        Ok(Self(exr::block::read(Cursor::new(bytes), true)?))
     }
-    for (key, value) in &first.own_attributes.other {
-        if let AttributeValue::Text(text) = value {
-            texture.notes.push((key.to_string(), text.to_string()));
+
+    pub fn face_size(&self) -> (u32, u32) {
+        let strip = self.0.headers()[0].layer_size;
+        (strip.x() as u32, strip.y() as u32 / 6)
+    }
+
+    pub fn level_count(&self) -> u32 {
+        self.0.headers().len() as u32
+    }
+
+    pub fn format(&self) -> TexelFormat {
+        match self.0.headers()[0].channels.uniform_sample_type {
+            Some(SampleType::F16) => TexelFormat::Rgba16f,
+            _ => TexelFormat::Rgba32f,
         }
     }
-    texture.notes.sort();
-    let unit = format.unit_bytes();
-    reader.all_chunks(true)?.decompress_sequential(
-        true,
-        |_, UncompressedBlock { index, data }| {
-            let width = index.pixel_size.x();
-            let line = &mut texture.levels[index.layer][index.pixel_position.y() * width * unit..];
-            for (sample, place) in data.chunks_exact(unit / 4).zip(places(width)) {
-                line[place * sample.len()..][..sample.len()].copy_from_slice(sample);
-            }
-            Ok(())
-        },
-    )?;
-    Ok(texture)
+
+    pub fn notes(&self) -> Notes {
+        let note = |(key, value): (&Text, &AttributeValue)| match value {
+            AttributeValue::Text(text) => Some((key.to_string(), text.to_string())),
+            _ => None,
+        };
+        let mut notes: Notes =
+            self.0.headers()[0].own_attributes.other.iter().filter_map(note).collect();
+        notes.sort();
+        notes
+    }
+
+    /// The mips, if the parts are laid out as [`write`] lays them.
+    pub fn decode(self) -> Result<Vec<Cube>, Cause> {
+        let (size, _) = self.face_size();
+        let format = self.format();
+        let parts = self.0.headers();
+        let shape = |part: &Header| {
+            (part.layer_size, part.channels.clone(), part.compression, part.blocks, part.deep)
+        };
+        if !parts
+            .iter()
+            .map(shape)
+            .eq(headers(size, parts.len(), format, &Notes::new()).iter().map(shape))
+        {
+            return Err(Cause::OtherTexels);
+        }
+        let mut cubes: Vec<_> = (0..parts.len()).map(|mip| Cube::new(size >> mip)).collect();
+        self.0.all_chunks(true)?.decompress_sequential(
+            true,
+            |_, UncompressedBlock { index, data }| {
+                let width = index.pixel_size.x();
+                let line = &mut cubes[index.layer].texels_mut()[index.pixel_position.y() * width..];
+                for (sample, place) in data.chunks_exact(format.unit_bytes() / 4).zip(places(width))
+                {
+                    line.as_flattened_mut()[place] = match format {
+                        TexelFormat::Rgba16f => {
+                            bytemuck::pod_read_unaligned::<f16>(sample).to_f32()
+                        }
+                        _ => bytemuck::pod_read_unaligned(sample),
+                    };
+                }
+                Ok(())
+            },
+        )?;
+        Ok(cubes)
+    }
 }

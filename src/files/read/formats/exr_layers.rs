@@ -2,7 +2,7 @@
 
 use exr::meta::header::Header;
 
-use super::Cause;
+use crate::files::Cause;
 
 /// What renderers call the finished picture, among their passes.
 const FINISHED: [&str; 3] = ["combined", "beauty", "rgba"];

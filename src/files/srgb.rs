@@ -1,18 +1,9 @@
-//! What pictures of every format share.
+//! The sRGB curve.
 
 use std::sync::LazyLock;
 
 use glam::Vec3;
-use image::{ImageError, Rgb, RgbImage};
-
-use super::Cause;
-
-/// The bytes of a PNG file.
-pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
-    let mut bytes = Vec::new();
-    picture.write_with_encoder(image::codecs::png::PngEncoder::new(&mut bytes))?;
-    Ok(bytes)
-}
+use image::Rgb;
 
 /// A linear colour from 0 to 1, encoded as sRGB.
 pub(super) fn to_srgb(linear: Vec3) -> Rgb<u8> {
@@ -30,14 +21,4 @@ pub fn from_srgb(code: u8) -> f32 {
     static LINEAR: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f32 / 255.0)));
     LINEAR[usize::from(code)]
-}
-
-/// Refuses a picture that does not have the shape of an equirectangular one.
-pub fn check_two_to_one(width: u32, height: u32) -> Result<(), Cause> {
-    // An odd width cannot be halved exactly.
-    if u64::from(width).abs_diff(2 * u64::from(height)) <= 1 {
-        Ok(())
-    } else {
-        Err(Cause::NotPanorama { width, height })
-    }
 }

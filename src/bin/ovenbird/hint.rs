@@ -1,0 +1,32 @@
+//! Adds to the library's errors the options that would get past them.
+
+use std::error::Error;
+
+use ovenbird::files::{Cause, FileError, Layout};
+
+/// The error as one line, with what to try if an option can help.
+pub fn with_hint(error: &(dyn Error + 'static)) -> String {
+    match error.downcast_ref::<FileError>().and_then(|error| hint(&error.cause)) {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    }
+}
+
+fn hint(cause: &Cause) -> Option<String> {
+    Some(match cause {
+        Cause::NoLayout { width, height } if width == height => {
+            "for one face of a cube, give its folder or --faces; --layout panorama would stretch it over the sphere".into()
+        }
+        &Cause::NoLayout { width, height } => match Layout::nearest(width, height) {
+            Layout::Panorama => "--layout panorama would stretch it over the sphere".into(),
+            Layout::Dome => "--layout dome would read it as the upper half of the sky".into(),
+            sheet => format!("--layout {sheet} would read it as a sheet of six faces"),
+        },
+        Cause::NotCross { layout, .. } => format!(
+            "--layout {layout} would read it as a cross anyway, and --layout panorama would stretch it over the sphere"
+        ),
+        Cause::Placement(_) => "--layout panorama would ignore the tags".into(),
+        Cause::NotOurs => "choose another name, or give --force to replace it".into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,159 @@
+//! A texture in a DDS, KTX or KTX2 file from any writer, and its decoding.
+
+use std::ops::Range;
+
+use dds::{ColorFormat, Format, ImageViewMut, PixelInfo, Precision, Size};
+use rayon::prelude::*;
+
+use super::{Container, Notes};
+use crate::files::Cause;
+use crate::files::claim::{ZSTD_RATIO, check_claim};
+use crate::files::error::one_line;
+use crate::files::raster::{Raster, Sample};
+use crate::pages::Pages;
+
+/// How the texels are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    /// A format that DDS has too, which the `dds` crate decodes.
+    Dds(Format),
+    /// Three plain channels.
+    Rgb(Sample),
+}
+
+impl Encoding {
+    /// The bytes of one face whose rows start at multiples of `alignment`.
+    pub fn face_bytes(self, width: u32, height: u32, alignment: usize) -> usize {
+        let bytes = match self {
+            Self::Dds(format) => PixelInfo::from(format).surface_bytes(Size::new(width, height)),
+            Self::Rgb(sample) => {
+                let row = (3 * sample.bytes() * width as usize).next_multiple_of(alignment);
+                (row as u64).checked_mul(height.into())
+            }
+        };
+        bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
+    }
+
+    /// Whether it has eight bits a channel or fewer. Such texels are sRGB unless their file rules that out.
+    pub fn is_low_range(self) -> bool {
+        match self {
+            Self::Dds(format) => format.precision() == Precision::U8,
+            Self::Rgb(sample) => sample == Sample::U8,
+        }
+    }
+}
+
+/// Where one mip is in its file.
+pub(super) enum Level {
+    /// Each face's bytes.
+    Plain(Vec<Range<usize>>),
+    /// All the faces, compressed together.
+    Zstd(Range<usize>),
+}
+
+pub(in crate::files) struct StoredTexture {
+    pub container: Container,
+    pub width: u32,
+    pub height: u32,
+    /// 1 or 6.
+    pub faces: u32,
+    pub is_srgb: bool,
+    /// Its primaries as a `colorInteropID`, unless they are Rec. 709's.
+    pub primaries: Option<&'static str>,
+    pub notes: Notes,
+    pub(super) encoding: Encoding,
+    /// Every one lies within the file.
+    pub(super) levels: Vec<Level>,
+}
+
+/// The counts in a header, checked before anything is sized by them.
+pub(super) struct Extent {
+    pub width: u32,
+    pub height: u32,
+    /// Faces, times layers, times depth.
+    pub images: u64,
+    pub is_cube: bool,
+    pub levels: u32,
+}
+
+impl Extent {
+    /// The number of faces, if it is one cube or one flat picture with no more mips than it can have.
+    pub fn faces(&self) -> Result<u32, Cause> {
+        let Self { width, height, images, is_cube, levels } = *self;
+        let faces = if is_cube { 6 } else { 1 };
+        let has_texels = width > 0 && height > 0 && (!is_cube || width == height);
+        if has_texels && images == u64::from(faces) && levels <= width.max(height).ilog2() + 1 {
+            Ok(faces)
+        } else {
+            Err(Cause::TextureShape { width, height, images, levels })
+        }
+    }
+
+    pub fn face_bytes(&self, encoding: Encoding, mip: u32, alignment: usize) -> usize {
+        encoding.face_bytes((self.width >> mip).max(1), (self.height >> mip).max(1), alignment)
+    }
+}
+
+/// The `len` bytes from `start` on, if the file has them.
+pub(super) fn span(file: &[u8], start: usize, len: usize) -> Result<Range<usize>, Cause> {
+    let end = start.checked_add(len).filter(|&end| end <= file.len());
+    Ok(start..end.ok_or(Cause::Truncated)?)
+}
+
+impl StoredTexture {
+    /// One mip as RGB, with its faces one below another.
+    pub fn decode(&self, file: &[u8], mip: usize) -> Result<Raster, Cause> {
+        let width = (self.width >> mip).max(1);
+        let height = (self.height >> mip).max(1);
+        let expanded;
+        let faces: Vec<&[u8]> = match &self.levels[mip] {
+            Level::Plain(faces) => faces.iter().map(|face| &file[face.clone()]).collect(),
+            Level::Zstd(stored) => {
+                let face_bytes = self.encoding.face_bytes(width, height, 1);
+                expanded =
+                    expand(&file[stored.clone()], face_bytes.saturating_mul(self.faces as usize))?;
+                expanded.chunks(face_bytes).collect()
+            }
+        };
+
+        let sample = match self.encoding {
+            Encoding::Rgb(sample) => sample,
+            low_range if low_range.is_low_range() => Sample::U8,
+            Encoding::Dds(_) => Sample::F32,
+        };
+        let mut raster = Raster::zeroed((width, height * self.faces), sample, 3)?;
+        let row_bytes = 3 * sample.bytes() * width as usize;
+        let targets = raster.bytes.par_chunks_mut(row_bytes * height as usize);
+        targets.zip(faces).try_for_each(|(target, mut face)| {
+            let Encoding::Dds(format) = self.encoding else {
+                let rows =
+                    target.chunks_mut(row_bytes).zip(face.chunks(face.len() / height as usize));
+                rows.for_each(|(target, padded)| target.copy_from_slice(&padded[..row_bytes]));
+                return Ok(());
+            };
+            let color =
+                if sample == Sample::U8 { ColorFormat::RGB_U8 } else { ColorFormat::RGB_F32 };
+            let view = ImageViewMut::new(target, Size::new(width, height), color)
+                .ok_or(Cause::Truncated)?;
+            Ok::<_, Cause>(dds::decode(&mut face, view, format, &Default::default())?)
+        })?;
+        Ok(raster)
+    }
+}
+
+fn expand(stored: &[u8], len: usize) -> Result<Pages<u8>, Cause> {
+    check_claim(len, stored.len() as u64, ZSTD_RATIO)?;
+    let mut expanded = Pages::zeroed(len)?;
+    let written = zstd::bulk::decompress_to_buffer(stored, &mut expanded[..])?;
+    if written < len { Err(Cause::Truncated) } else { Ok(expanded) }
+}
+
+impl From<dds::DecodingError> for Cause {
+    fn from(error: dds::DecodingError) -> Self {
+        match error {
+            dds::DecodingError::Io(error)
+            | dds::DecodingError::Header(dds::HeaderError::Io(error)) => error.into(),
+            other => Self::Decoder { format: "DDS", message: one_line(other) },
+        }
+    }
+}

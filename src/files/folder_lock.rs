@@ -1,0 +1,25 @@
+//! Lets processes that write into one folder take turns.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+/// The right to replace a set of files in a folder, until it is dropped.
+#[derive(Debug)]
+pub(super) struct FolderLock {
+    /// `None` where folders cannot be locked, as on Windows and some network disks.
+    _folder: Option<File>,
+}
+
+impl FolderLock {
+    /// Waits for any other holder, and calls `on_wait` first if there is one.
+    pub fn take(folder: &Path, on_wait: impl FnOnce()) -> Self {
+        let locked = |folder: &File| match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                folder.lock().is_ok()
+            }
+            tried => tried.is_ok(),
+        };
+        Self { _folder: File::open(folder).ok().filter(locked) }
+    }
+}

@@ -1,0 +1,25 @@
+//! Which files may be replaced without the user's word.
+
+use std::path::Path;
+
+use super::mark::{has_mark, start_of};
+use super::read::is_picture;
+use super::{Cause, FileError};
+
+/// A file with one of these that is no picture at all can only be a damaged output, or a placeholder.
+const OUTPUT_EXTENSIONS: [&str; 6] = ["envm", "ktx2", "ktx", "dds", "exr", "png"];
+
+/// Refuses a path that holds someone else's work: a picture, a manifest or any other file that
+/// Ovenbird did not write.
+pub fn check_replaceable(path: impl AsRef<Path>) -> Result<(), FileError> {
+    let path = path.as_ref();
+    let start = start_of(path);
+    let extension = path.extension().unwrap_or_default();
+    let is_output = OUTPUT_EXTENSIONS.iter().any(|own| extension.eq_ignore_ascii_case(own));
+    let is_empty = !path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+    if is_empty || has_mark(&start) || (is_output && !start.is_empty() && !is_picture(&start)) {
+        Ok(())
+    } else {
+        Err(FileError { path: path.to_owned(), cause: Cause::NotOurs })
+    }
+}

@@ -1,0 +1,120 @@
+//! Finds the six faces of a cube among a folder's pictures, by their names.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Picture;
+use crate::files::{Cause, FileError};
+
+/// Words for +X, -X, +Y, -Y, +Z and -Z, as they are most often meant.
+const WORDS: [[&str; 6]; 4] = [
+    ["right", "left", "top", "bottom", "front", "back"],
+    ["right", "left", "up", "down", "front", "back"],
+    ["rt", "lf", "up", "dn", "ft", "bk"],
+    ["r", "l", "u", "d", "f", "b"],
+];
+/// What stands before or after an axis's letter.
+const SIGNS: [[&str; 2]; 4] = [["p", "n"], ["pos", "neg"], ["positive", "negative"], ["+", "-"]];
+
+/// Six pictures in one folder whose names say which face each is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NamedFaces {
+    /// The folder, or a path in it made of what the six names share.
+    pub(super) path: PathBuf,
+    /// +X, -X, +Y, -Y, +Z, -Z.
+    pub(super) files: [PathBuf; 6],
+    /// The names are words, which leave the arrangement open.
+    pub(super) by_words: bool,
+}
+
+/// The pictures whose names differ only in one scheme's names for the faces.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    scheme: usize,
+    is_prefix: bool,
+    shared: String,
+    extension: String,
+}
+
+/// Takes every set of faces out of `pictures`, which are in `folder`. A set that lacks one is an error.
+pub(super) fn take_sets(
+    folder: &Path,
+    pictures: &mut Vec<PathBuf>,
+) -> Vec<Result<NamedFaces, FileError>> {
+    let schemes = schemes();
+    let mut groups: BTreeMap<Group, [Option<&PathBuf>; 6]> = BTreeMap::new();
+    for path in pictures.iter() {
+        for (group, face) in groups_of(path, &schemes) {
+            groups.entry(group).or_default()[face] = Some(path);
+        }
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, files)| files.iter().filter(|file| file.is_none()).count());
+
+    let mut taken = HashSet::new();
+    let mut sets = Vec::new();
+    for (group, files) in groups {
+        let present: Vec<_> = files.iter().flatten().copied().cloned().collect();
+        let is_free = present.iter().all(|file| !taken.contains(file));
+        if present.len() < 5 || !is_free || !present.iter().any(|file| is_square(file)) {
+            continue;
+        }
+        taken.extend(present.iter().cloned());
+        let shared = group.shared.trim_matches(|letter: char| !letter.is_alphanumeric());
+        let path = if shared.is_empty() { folder.to_owned() } else { folder.join(shared) };
+        let by_words = group.scheme < WORDS.len();
+        let missing = files.iter().position(Option::is_none).unwrap_or_default();
+        sets.push(match present.try_into() {
+            Ok(files) => Ok(NamedFaces { path, files, by_words }),
+            Err(_) => Err(FileError {
+                path,
+                cause: Cause::MissingFace(schemes[group.scheme][missing].clone()),
+            }),
+        });
+    }
+    pictures.retain(|path| !taken.contains(path));
+    sets
+}
+
+/// Six panoramas may be named "left", "right" and so on too.
+fn is_square(path: &Path) -> bool {
+    Picture::open(path).is_ok_and(|picture| picture.size().0 == picture.size().1)
+}
+
+/// [`WORDS`], then px, pos_x, x-neg, +x and their like.
+fn schemes() -> Vec<[String; 6]> {
+    let mut schemes: Vec<_> = WORDS.iter().map(|words| words.map(str::to_owned)).collect();
+    for signs in SIGNS {
+        for joint in ["", "_", "-"] {
+            let axis = |face: usize| ["x", "y", "z"][face / 2];
+            schemes.push(std::array::from_fn(|face| [signs[face % 2], axis(face)].join(joint)));
+            schemes.push(std::array::from_fn(|face| [axis(face), signs[face % 2]].join(joint)));
+        }
+    }
+    schemes
+}
+
+/// Each way to read a name as a face, and which face it then is.
+fn groups_of(path: &Path, schemes: &[[String; 6]]) -> Vec<(Group, usize)> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut groups = Vec::new();
+    for (scheme, names) in schemes.iter().enumerate() {
+        for (face, name) in names.iter().enumerate() {
+            let as_prefix = stem.split_at_checked(name.len());
+            let as_suffix =
+                stem.len().checked_sub(name.len()).and_then(|at| stem.split_at_checked(at));
+            let readings = [(true, as_prefix), (false, as_suffix.map(|(rest, end)| (end, rest)))];
+            for (is_prefix, parts) in readings {
+                if let Some((_, shared)) = parts.filter(|(own, _)| own.eq_ignore_ascii_case(name)) {
+                    let shared = shared.to_owned();
+                    groups.push((
+                        Group { scheme, is_prefix, shared, extension: extension.clone() },
+                        face,
+                    ));
+                }
+            }
+        }
+    }
+    groups
+}

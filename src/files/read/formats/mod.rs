@@ -1,0 +1,59 @@
+//! One file for each format. To add one, write its `open` and give its signature in [`reader_for`].
+
+mod exr_layers;
+mod jpeg;
+mod openexr;
+mod png;
+mod radiance;
+mod texture;
+mod tiff;
+mod webp;
+
+use image::ImageFormat;
+
+use super::{Input, Picture};
+use crate::files::{Cause, Container};
+
+type Open = fn(Input) -> Result<Picture, Cause>;
+
+pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
+    let start = input.start()?;
+    match (reader_for(start), unread_kind(start)) {
+        (Some(open), _) => open(input),
+        (None, Some(kind)) => Err(Cause::UnreadKind(kind)),
+        (None, None) if start.is_empty() => Err(Cause::Empty),
+        (None, None) => Err(Cause::NotPicture(start[..start.len().min(4)].to_vec())),
+    }
+}
+
+/// Whether a file that starts so is a picture of any kind, read here or not.
+pub(in crate::files) fn is_picture(start: &[u8]) -> bool {
+    reader_for(start).is_some() || unread_kind(start).is_some()
+}
+
+fn reader_for(start: &[u8]) -> Option<Open> {
+    Some(match image::guess_format(start) {
+        // Writers differ in the word after this.
+        _ if start.starts_with(b"#?") => radiance::open,
+        _ if Container::of_start(start).is_some() => texture::open,
+        // BigTIFF.
+        _ if start.starts_with(b"II+\0") || start.starts_with(b"MM\0+") => tiff::open,
+        Ok(ImageFormat::Tiff) => tiff::open,
+        Ok(ImageFormat::OpenExr) => openexr::open,
+        Ok(ImageFormat::Png) => png::open,
+        Ok(ImageFormat::Jpeg) => jpeg::open,
+        Ok(ImageFormat::WebP) => webp::open,
+        _ => return None,
+    })
+}
+
+/// The name of a format that is known but not read.
+fn unread_kind(start: &[u8]) -> Option<String> {
+    let name = match start {
+        [b'8', b'B', b'P', b'S', ..] => "Photoshop",
+        [0xff, 0x0a, ..] | [_, _, _, _, b'J', b'X', b'L', b' ', ..] => "JPEG XL",
+        [_, _, _, _, b'f', b't', b'y', b'p', b'h', b'e', b'i', ..] => "HEIC",
+        _ => return Some(format!("{:?}", image::guess_format(start).ok()?).to_uppercase()),
+    };
+    Some(name.to_owned())
+}

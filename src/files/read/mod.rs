@@ -1,0 +1,32 @@
+//! Reading pictures, and making sources and maps of them.
+//!
+//! A file in [`formats`] reads one format's header into a [`Picture`]. Decoding that gives a
+//! `Raster` of stored samples, which [`color`] turns into linear Rec. 709. A [`Layout`] then places
+//! the pixels on the sphere.
+
+mod color;
+mod cross;
+mod face_names;
+mod folder;
+mod formats;
+mod gain_map;
+mod gpano;
+mod input;
+mod layout;
+mod listing;
+mod maps;
+mod picture;
+mod seams;
+mod source;
+mod source_file;
+mod xmp;
+
+pub use face_names::NamedFaces;
+pub(super) use formats::is_picture;
+pub(super) use input::Input;
+pub use layout::{Layout, check_two_to_one};
+pub use listing::Listing;
+pub use maps::{read_color_map, read_height_map, read_wgsl};
+pub(super) use picture::Picture;
+pub use source::{Reading, Source};
+pub use source_file::{SourceFile, read_faces, read_source, read_source_as};
