@@ -218,6 +218,9 @@ pub enum Cause {
     /// It cannot be a terrain builder.
     #[error(transparent)]
     Terrain(#[from] crate::terrain::TerrainError),
+    /// Its values cannot be taken as heights.
+    #[error(transparent)]
+    Elevation(#[from] super::ElevationError),
     /// The folder would get an absurd number of tiles.
     #[error("depth {depth} needs {files} files; the limit is {most}")]
     TooManyFiles {

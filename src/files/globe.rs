@@ -35,7 +35,8 @@ impl GlobePreview {
     /// Draws one chunk.
     pub fn draw(&mut self, id: ChunkId, surface: &Surface) {
         let corners = id.corners();
-        let (centre, reach) = (self.view.transpose() * corners.centre(), corners.reach());
+        let centre = self.view.transpose() * corners.centre();
+        let reach = corners.reach();
         if centre.z < -reach {
             return;
         }

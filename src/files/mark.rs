@@ -11,6 +11,8 @@ use serde_json::{Map, Value};
 pub(super) const WRITER: &str = "Ovenbird";
 /// The key under which a JSON file beside a bake names that bake's first file.
 pub(super) const BAKE_KEY: &str = "bake";
+/// How a terrain manifest starts.
+pub(super) const MANIFEST_START: &str = "{\"writer\":\"Ovenbird\",";
 /// Where DDS's reserved words start, which writers sign in.
 pub(super) const DDS_MARK_AT: usize = 32;
 /// Every mark is within this many bytes of its file's start, and a JSON file beside a bake is shorter.
@@ -45,7 +47,8 @@ pub(super) fn has_mark(start: &[u8]) -> bool {
             holds(&["software\0string\0\x08\0\0\0", WRITER])
                 || holds(&["name\0string\0\x04\0\0\0mip0"])
         }
-        // A terrain manifest.
+        _ if start.starts_with(MANIFEST_START.as_bytes()) => true,
+        // A terrain manifest from before they named their writer.
         _ if start.starts_with(b"{\"settings\":{") => {
             holds(&["\"tile_res\":"]) && holds(&["\"chunks\":["])
         }

@@ -32,11 +32,12 @@ pub use output::{Output, Staged, abandon_writes, check_distinct};
 pub use ownership::check_replaceable;
 pub use preview::environment_preview;
 pub use read::{
-    Layout, Listing, NamedFaces, Reading, Source, SourceFile, check_two_to_one, read_color_map,
-    read_faces, read_height_map, read_source, read_source_as, read_wgsl,
+    ElevationError, ElevationReading, HeightEncoding, Layout, Listing, NamedFaces,
+    PICTURE_EXTENSIONS, Reading, Source, SourceFile, check_two_to_one, read_color_map, read_faces,
+    read_height_map, read_source, read_source_as, read_wgsl,
 };
 pub use srgb::from_srgb;
-pub use tiles::TileFolder;
+pub use tiles::{TileFolder, Turn};
 
 use crate::environment::Payload;
 

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::encode::encode_grey;
 use super::error::naming;
-use super::{Cause, FileError, Output, check_distinct, encode_png};
+use super::folder_lock::FolderLock;
+use super::mark::{MANIFEST_START, has_mark, start_of};
+use super::{Cause, FileError, Output, check_distinct, check_replaceable, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};
 
 const MOST_FILES: u128 = 1_000_000;
@@ -22,6 +24,13 @@ pub struct TileFolder {
     folder: PathBuf,
     depth: u8,
     inputs: Vec<PathBuf>,
+}
+
+/// The right to write a [`TileFolder`]. Other processes that ask for it wait until it is dropped.
+#[derive(Debug)]
+#[must_use = "the turn ends when this is dropped"]
+pub struct Turn {
+    _lock: FolderLock,
 }
 
 impl TileFolder {
@@ -50,6 +59,39 @@ impl TileFolder {
     pub fn create(&self) -> Result<(), FileError> {
         naming(&self.folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
         Output::new(self.folder.join(MANIFEST)).map(drop)
+    }
+
+    /// Waits until no other process is writing the folder, which must exist. `on_wait` is called first
+    /// if one is.
+    pub fn take_turn(&self, on_wait: impl FnOnce()) -> Turn {
+        Turn { _lock: FolderLock::take(&self.folder, on_wait) }
+    }
+
+    /// Refuses a folder in which the manifest or a tile would replace a file that Ovenbird did not write.
+    pub fn check_replaceable(&self) -> Result<(), FileError> {
+        let check = |name: &str| {
+            // An input is named as that, since no leave of the user's would let it be replaced.
+            check_replaceable(self.folder.join(name))
+                .map_err(|refusal| self.output(name).err().unwrap_or(refusal))
+        };
+        check(MANIFEST)?;
+        if self.has_unmarked_bake() {
+            return Ok(());
+        }
+        let chunks: Vec<_> = self.chunks().collect();
+        let refusal_of = |&id| file_names(id).iter().find_map(|name| check(name).err());
+        chunks.par_iter().find_map_first(refusal_of).map_or(Ok(()), Err)
+    }
+
+    /// Whether the manifest is one from before files had a mark, and lists the tiles of this depth.
+    fn has_unmarked_bake(&self) -> bool {
+        let start = start_of(&self.folder.join(MANIFEST));
+        let lists = |id| {
+            memchr::memmem::find(&start, json!(file_names(id)[0]).to_string().as_bytes()).is_some()
+        };
+        has_mark(&start)
+            && !start.starts_with(MANIFEST_START.as_bytes())
+            && self.chunks().take(1).all(lists)
     }
 
     /// Refuses another output that has the name of a tile or of the manifest.
@@ -113,10 +155,10 @@ impl TileFolder {
         self.output(MANIFEST)?.stage_with(|file| {
             // Chunk by chunk, so that memory does not grow with their number.
             let mut file = BufWriter::new(file);
-            write!(file, "{{\"settings\":{settings},\"chunks\":[")?;
+            write!(file, "{MANIFEST_START}\"settings\":{settings},\"chunks\":[")?;
             for (index, id) in self.chunks().enumerate() {
-                let ([height, normal, color], corners) =
-                    (file_names(id), id.corners().at_radius(1.0).map(|corner| corner.to_array()));
+                let [height, normal, color] = file_names(id);
+                let corners = id.corners().at_radius(1.0).map(|corner| corner.to_array());
                 let chunk = json!({
                     "face": id.face(), "depth": id.depth(), "path": id.path(), "corners": corners,
                     "height": height, "normal": normal, "color": color,

@@ -4,6 +4,7 @@ mod addressing;
 mod builders;
 #[path = "../common/mod.rs"]
 mod common;
+mod elevation;
 mod flight;
 mod maps;
 mod normals;

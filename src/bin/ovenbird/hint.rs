@@ -2,7 +2,8 @@
 
 use std::error::Error;
 
-use ovenbird::files::{Cause, FileError, Layout};
+use ovenbird::files::{Cause, ElevationError, FileError, Layout};
+use ovenbird::terrain::TerrainError;
 
 /// The error as one line, with what to try if an option can help.
 pub fn with_hint(error: &(dyn Error + 'static)) -> String {
@@ -27,6 +28,12 @@ fn hint(cause: &Cause) -> Option<String> {
         ),
         Cause::Placement(_) => "--layout panorama would ignore the tags".into(),
         Cause::NotOurs => "choose another name, or give --force to replace it".into(),
+        Cause::Terrain(TerrainError::NoPlanet { .. }) => {
+            "give --radius METRES if they are metres, or else --height-scale".into()
+        }
+        Cause::Elevation(ElevationError::Coloured) => {
+            "give --height-encoding terrarium or terrain-rgb for those, or --color-map to paint with it".into()
+        }
         _ => return None,
     })
 }

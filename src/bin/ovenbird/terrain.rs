@@ -1,8 +1,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ovenbird::files::{self, GlobePreview, Output, TileFolder, check_distinct, encode_png};
-use ovenbird::terrain::{Builder, NoiseProvider, Surface, bake_chunks, batch_len, check_tile_res};
+use clap::ValueEnum;
+use ovenbird::files::{
+    self, Cause, ElevationReading, FileError, GlobePreview, HeightEncoding, Output, TileFolder,
+    check_distinct, check_replaceable, encode_png,
+};
+use ovenbird::terrain::{
+    Builder, HeightMap, NoiseProvider, Surface, TerrainError, WgslBuilder, bake_chunks, batch_len,
+    check_tile_res,
+};
 use ovenbird::{Backend, Unwatched, Watcher};
 use serde_json::json;
 
@@ -12,7 +19,7 @@ use crate::{Outcome, terminal};
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// `noise`, an equirectangular height map (PNG or EXR), or a .wgsl file with a `height` function
+    /// `noise`, an equirectangular height map (TIFF, OpenEXR, PNG, .r16 or .raw), or a .wgsl file with a `height` function
     source: PathBuf,
     /// The folder to write tiles and manifest.json into
     #[arg(short, long, value_name = "DIR")]
@@ -23,9 +30,18 @@ pub struct Args {
     /// The edge of a tile: 8 to 1024
     #[arg(long, default_value_t = 64)]
     tile_res: u32,
-    /// The s in radius x (1 + h s) [default: 0.035 for noise, 0.03 for a PNG, else 1]
+    /// The s in radius x (1 + h s) [default: 0.035 for noise, 0.03 for a map from 0 to 1, else 1]
     #[arg(long, value_name = "S")]
     height_scale: Option<f32>,
+    /// Says that a height map's values are metres, on a planet of this radius
+    #[arg(long, value_name = "METRES", conflicts_with = "height_scale")]
+    radius: Option<f64>,
+    /// A height map's stored value for missing data, which is filled from its rim
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    no_data: Option<f64>,
+    /// How a height map's red, green and blue make metres
+    #[arg(long, value_enum, ignore_case = true, value_name = "ENCODING")]
+    height_encoding: Option<HeightEncoding>,
     /// Picks the planet of `noise`, and sets a WGSL parameter named `seed`
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -40,6 +56,9 @@ pub struct Args {
     /// Also write a lit picture of the globe
     #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
     preview: Option<PathBuf>,
+    /// Replace files that Ovenbird did not write
+    #[arg(long)]
+    force: bool,
 }
 
 fn parameter(text: &str) -> Result<(String, f32), &'static str> {
@@ -60,11 +79,29 @@ pub fn run(args: Args) -> Outcome {
     let preview = args.preview.as_ref().map(Output::new).transpose()?;
     args.preview.iter().try_for_each(|preview| folder.check_apart(preview))?;
     check_distinct(&inputs, &preview.iter().collect::<Vec<_>>())?;
+    let _turn = folder.take_turn(|| {
+        terminal::tell(format_args!(
+            "Waiting for another run to finish with {}",
+            args.output.display()
+        ));
+    });
+    if !args.force {
+        folder.check_replaceable()?;
+        args.preview.iter().try_for_each(check_replaceable)?;
+    }
 
     let mut globe = preview.as_ref().map(|_| GlobePreview::default());
-    terminal::with_progress("Baking", |watcher| {
-        bake(&builder, args.tile_res, &backend, &folder, globe.as_mut(), watcher)
+    let oddities = terminal::with_progress("Baking", |watcher| {
+        args.bake(&builder, &backend, &folder, globe.as_mut(), watcher)
     })?;
+    if oddities.not_finite > 0 {
+        args.warn(format_args!("{} heights are not finite, and count as 0", oddities.not_finite));
+    }
+    if let Some(height) = oddities.sunk {
+        args.warn(format_args!(
+            "a height of {height} is below the planet's centre; see --height-scale and --radius"
+        ));
+    }
     folder.write_manifest(&json!({
         "source": args.source.to_string_lossy(),
         "color_map": args.color_map.as_deref().map(Path::to_string_lossy),
@@ -74,11 +111,15 @@ pub fn run(args: Args) -> Outcome {
         "depth": args.depth,
         "tile_res": args.tile_res,
         "height_scale": decimal(builder.height_scale()),
+        "radius": args.radius,
+        "no_data": args.no_data,
+        "height_encoding": args.height_encoding.and_then(|encoding| Some(encoding.to_possible_value()?.get_name().to_owned())),
     }))?;
     if let Some((preview, globe)) = preview.zip(globe) {
         preview.write(&encode_png(globe.picture())?)?;
     }
-    let (count, seconds) = (folder.chunk_count(), started.elapsed().as_secs_f32());
+    let count = folder.chunk_count();
+    let seconds = started.elapsed().as_secs_f32();
     terminal::print(format_args!(
         "Baked {count} chunks into {} in {seconds:.2} s on {backend}",
         args.output.display()
@@ -90,92 +131,123 @@ fn decimal(value: f32) -> serde_json::Value {
     value.to_string().parse::<f64>().ok().into()
 }
 
+/// What a bake's heights held that the user should hear of.
+#[derive(Default)]
+struct Oddities {
+    not_finite: usize,
+    /// The first height at or below the planet's centre.
+    sunk: Option<f32>,
+}
+
 impl Args {
     fn builder(&self) -> Outcome<Builder> {
         let is_noise = self.source == Path::new("noise");
         let is_wgsl =
             self.source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl"));
-        if self.color_map.is_some() && (is_noise || is_wgsl) {
-            return Err("--color-map goes only with a height map".into());
+        if let Some(option) = self.map_option().filter(|_| is_noise || is_wgsl) {
+            return Err(format!("{option} goes only with a height map").into());
         }
         if !self.param.is_empty() && !is_wgsl {
             return Err("--param goes only with a .wgsl file".into());
         }
-        let in_source =
-            |error: &dyn std::fmt::Display| format!("{}: {error}", self.source.display());
 
-        let builder: Builder = if is_noise {
+        let mut voids = 0;
+        let mut builder: Builder = if is_noise {
             NoiseProvider { seed: self.seed.unwrap_or_default(), ..NoiseProvider::default() }.into()
         } else if is_wgsl {
-            let wgsl = files::read_wgsl(&self.source)?;
-            let seed = self
-                .seed
-                .filter(|_| wgsl.parameters().any(|(name, _)| name == "seed"))
-                .map(|seed| ("seed", seed as f32));
-            let mut values = seed
-                .into_iter()
-                .chain(self.param.iter().map(|(name, value)| (name.as_str(), *value)));
-            values
-                .try_fold(wgsl, |wgsl, (name, value)| wgsl.with_parameter(name, value))
-                .map_err(|error| in_source(&error))?
-                .into()
+            self.wgsl()?.into()
         } else {
-            let map = files::read_height_map(&self.source)?;
-            if map.replaced() > 0 {
-                terminal::tell(format_args!(
-                    "warning: {}",
-                    in_source(&format_args!(
-                        "{} voids were filled from their rims",
-                        map.replaced()
-                    ))
-                ));
-            }
-            match &self.color_map {
-                Some(colors) => map.with_colors(files::read_color_map(colors)?).into(),
-                None => map.into(),
-            }
+            let map = self.height_map()?;
+            voids = map.replaced();
+            map.into()
         };
-        let builder = match self.height_scale {
-            Some(height_scale) => builder.with_height_scale(height_scale),
-            None => builder,
-        };
-        builder.check().map_err(|error| in_source(&error))?;
+        if let Some(height_scale) = self.height_scale {
+            builder = builder.with_height_scale(height_scale);
+        }
+        builder.check().map_err(|error| self.in_source(error))?;
+        if voids > 0 {
+            self.warn(format_args!("{voids} voids were filled from their rims"));
+        }
         Ok(builder)
     }
-}
 
-/// Batch by batch, so that memory does not grow with the number of chunks.
-fn bake(
-    builder: &Builder,
-    tile_res: u32,
-    backend: &Backend,
-    folder: &TileFolder,
-    mut globe: Option<&mut GlobePreview>,
-    watcher: &dyn Watcher,
-) -> Outcome {
-    let batch_len = batch_len(tile_res).max(rayon::current_num_threads());
-    let (mut remaining, mut has_warned) = (folder.chunks(), false);
-    for done in (0..folder.chunk_count()).step_by(batch_len) {
-        let _ = watcher.advanced(done as f32 / folder.chunk_count() as f32);
-        let ids: Vec<_> = remaining.by_ref().take(batch_len).collect();
-        let corners: Vec<_> = ids.iter().map(|id| id.corners()).collect();
-        let surfaces = bake_chunks(builder, &corners, tile_res, backend.scheduler(), &Unwatched)?;
-        if done == 0 {
-            folder.retire_manifest()?;
-        }
-        folder.write(&ids, &surfaces)?;
-        let is_sunk = |height: &f32| height * builder.height_scale() <= -1.0;
-        if let Some(height) =
-            surfaces.iter().flat_map(Surface::heights).find(|height| !has_warned && is_sunk(height))
-        {
-            has_warned = true;
-            terminal::tell(format_args!(
-                "warning: a height of {height} is below the planet's centre; for a map in metres, give --height-scale 1 / radius"
-            ));
-        }
-        if let Some(globe) = &mut globe {
-            ids.iter().zip(&surfaces).for_each(|(&id, surface)| globe.draw(id, surface));
-        }
+    /// An option that was given, and that only a height map has a use for.
+    fn map_option(&self) -> Option<&'static str> {
+        let options = [
+            ("--color-map", self.color_map.is_some()),
+            ("--radius", self.radius.is_some()),
+            ("--no-data", self.no_data.is_some()),
+            ("--height-encoding", self.height_encoding.is_some()),
+        ];
+        options.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
     }
-    Ok(())
+
+    fn wgsl(&self) -> Result<WgslBuilder, FileError> {
+        let wgsl = files::read_wgsl(&self.source)?;
+        let seed = self
+            .seed
+            .filter(|_| wgsl.parameters().any(|(name, _)| name == "seed"))
+            .map(|seed| ("seed", seed as f32));
+        let mut values =
+            seed.into_iter().chain(self.param.iter().map(|(name, value)| (name.as_str(), *value)));
+        values
+            .try_fold(wgsl, |wgsl, (name, value)| wgsl.with_parameter(name, value))
+            .map_err(|error| self.in_source(error.into()))
+    }
+
+    fn height_map(&self) -> Result<HeightMap, FileError> {
+        let reading = ElevationReading {
+            encoding: self.height_encoding,
+            no_data: self.no_data,
+            radius: self.radius,
+        };
+        let map = reading.read(&self.source)?;
+        Ok(match &self.color_map {
+            Some(colors) => map.with_colors(files::read_color_map(colors)?),
+            None => map,
+        })
+    }
+
+    /// Batch by batch, so that memory does not grow with the number of chunks.
+    fn bake(
+        &self,
+        builder: &Builder,
+        backend: &Backend,
+        folder: &TileFolder,
+        mut globe: Option<&mut GlobePreview>,
+        watcher: &dyn Watcher,
+    ) -> Result<Oddities, FileError> {
+        let batch_len = batch_len(self.tile_res).max(rayon::current_num_threads());
+        let mut remaining = folder.chunks();
+        let mut oddities = Oddities::default();
+        for done in (0..folder.chunk_count()).step_by(batch_len) {
+            let _ = watcher.advanced(done as f32 / folder.chunk_count() as f32);
+            let ids: Vec<_> = remaining.by_ref().take(batch_len).collect();
+            let corners: Vec<_> = ids.iter().map(|id| id.corners()).collect();
+            let surfaces =
+                bake_chunks(builder, &corners, self.tile_res, backend.scheduler(), &Unwatched)
+                    .map_err(|error| self.in_source(error))?;
+            if done == 0 {
+                folder.retire_manifest()?;
+            }
+            folder.write(&ids, &surfaces)?;
+
+            oddities.not_finite += surfaces.iter().map(Surface::replaced).sum::<usize>();
+            let mut heights = surfaces.iter().flat_map(Surface::heights).copied();
+            let is_sunk = |height: &f32| height * builder.height_scale() <= -1.0;
+            oddities.sunk = oddities.sunk.or_else(|| heights.find(is_sunk));
+            if let Some(globe) = &mut globe {
+                ids.iter().zip(&surfaces).for_each(|(&id, surface)| globe.draw(id, surface));
+            }
+        }
+        Ok(oddities)
+    }
+
+    fn in_source(&self, error: TerrainError) -> FileError {
+        FileError { path: self.source.clone(), cause: Cause::Terrain(error) }
+    }
+
+    fn warn(&self, message: std::fmt::Arguments<'_>) {
+        terminal::tell(format_args!("warning: {}: {message}", self.source.display()));
+    }
 }

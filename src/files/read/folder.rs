@@ -7,7 +7,8 @@ use crate::files::error::naming;
 use crate::files::mark::is_ours;
 use crate::files::{Cause, FileError};
 
-pub(super) const EXTENSIONS: [&str; 14] = [
+/// The extensions of the pictures that are read, in lower case.
+pub const EXTENSIONS: [&str; 14] = [
     "hdr", "pic", "rgbe", "exr", "png", "jpg", "jpeg", "jfif", "tif", "tiff", "webp", "dds", "ktx",
     "ktx2",
 ];

@@ -6,6 +6,7 @@
 
 mod color;
 mod cross;
+mod elevation;
 mod face_names;
 mod folder;
 mod formats;
@@ -21,12 +22,14 @@ mod source;
 mod source_file;
 mod xmp;
 
+pub use elevation::{ElevationError, ElevationReading, HeightEncoding, read_height_map};
 pub use face_names::NamedFaces;
+pub use folder::EXTENSIONS as PICTURE_EXTENSIONS;
 pub(super) use formats::is_picture;
 pub(super) use input::Input;
 pub use layout::{Layout, check_two_to_one};
 pub use listing::Listing;
-pub use maps::{read_color_map, read_height_map, read_wgsl};
+pub use maps::{read_color_map, read_wgsl};
 pub(super) use picture::Picture;
 pub use source::{Reading, Source};
 pub use source_file::{SourceFile, read_faces, read_source, read_source_as};

@@ -28,7 +28,6 @@ type Decode = Box<dyn FnOnce(Channels) -> Result<Raster, Cause>>;
 
 /// What GDAL and GeoTIFF's tags say of a TIFF's values.
 #[derive(Debug, Clone, Default)]
-#[expect(dead_code, reason = "the elevation reader is still to come")]
 pub(super) struct GeoTags {
     /// The text of `GDAL_NODATA`.
     pub no_data: Option<String>,
@@ -48,7 +47,6 @@ pub(in crate::files) struct Picture {
     pub(super) color: ColorTag,
     pub(super) gain_map: Option<GainMap>,
     pub(super) xmp: Option<Vec<u8>>,
-    #[expect(dead_code, reason = "the elevation reader is still to come")]
     pub(super) geo: Option<GeoTags>,
     pub(super) decode: Decode,
 }

@@ -1,0 +1,51 @@
+//! `.r16` and `.raw`: little-endian 16-bit values, and nothing else.
+
+use std::io::Read;
+
+use super::ElevationError;
+use crate::files::Cause;
+use crate::files::raster::{Raster, Sample};
+use crate::files::read::Input;
+use crate::terrain::HeightMap;
+
+/// Read in the wrong byte order, ground steps by a third of the range from pixel to pixel, or by 256
+/// times its true step if that is less. No real map's mean step is a sixteenth.
+const NOISY_STEP: u64 = 1 << 12;
+/// How much smoother the other order must be. Noise is as rough in both.
+const CLEARLY_SMOOTHER: u64 = 4;
+
+pub(super) fn read(mut input: Input) -> Result<Raster, Cause> {
+    if input.len == 0 {
+        return Err(Cause::Empty);
+    }
+    let (width, height) =
+        size_of_len(input.len).ok_or(ElevationError::HeaderlessLength(input.len))?;
+    HeightMap::check_size(width, height)?;
+    let mut raster = Raster::zeroed((width, height), Sample::U16, 1)?;
+    input.reader.read_exact(&mut raster.bytes)?;
+    let values: &mut [u16] = bytemuck::cast_slice_mut(&mut raster.bytes);
+    values.iter_mut().for_each(|value| *value = u16::from_le(*value));
+    if is_big_endian(values) {
+        return Err(ElevationError::BigEndian.into());
+    }
+    Ok(raster)
+}
+
+/// 2:1, or a column off it, as in 4097 x 2049.
+fn size_of_len(bytes: u64) -> Option<(u32, u32)> {
+    let height = ((bytes as f64 / 4.0).sqrt().round() as u64).max(1);
+    let width = bytes / 2 / height;
+    let fits = 2 * width * height == bytes && width.abs_diff(2 * height) <= 1;
+    Some((width.try_into().ok()?, height.try_into().ok()?)).filter(|_| fits)
+}
+
+fn is_big_endian(values: &[u16]) -> bool {
+    let mean_step = |order: fn(u16) -> u16| {
+        let steps = values.windows(2).map(|pair| order(pair[0]).abs_diff(order(pair[1])));
+        steps.map(u64::from).sum::<u64>() / values.len() as u64
+    };
+    // Eight bits in the high byte are always smoother in the low one.
+    let uses_both_bytes = || values.iter().any(|value| value & 0xff != 0);
+    let step = mean_step(|value| value);
+    step > NOISY_STEP && uses_both_bytes() && mean_step(u16::swap_bytes) * CLEARLY_SMOOTHER < step
+}
