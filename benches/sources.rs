@@ -64,14 +64,9 @@ fn decode_plainly(path: &Path) -> Outcome<image::DynamicImage> {
     Ok(reader.decode()?)
 }
 
-/// The nearest pixels with some grain, so that the file compresses as a photograph does.
 fn write_resized(original: &HdrImage, width: usize, path: &Path) -> Outcome {
-    let (from_width, height) = (original.width() as usize, width / 2);
-    let pixel = |x: usize, y: usize| {
-        let nearest = y * original.height() as usize / height * from_width + x * from_width / width;
-        let grain = ((x * x + y * 7919) as u32).wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32;
-        original.pixels()[nearest].map(|value| value * (0.95 + 0.1 * grain))
-    };
+    let height = width / 2;
+    let pixel = |x, y| resized_pixel(original, width, x, y);
     if path.extension().is_some_and(|extension| extension == "hdr") {
         let pixels = image::Rgb32FImage::from_fn(width as u32, height as u32, |x, y| {
             image::Rgb(pixel(x as usize, y as usize))

@@ -7,21 +7,18 @@ struct ResampleParams {
     atan_series: array<vec4f, 2>,
     size: u32,
     taps: u32,
-    fine_taps: u32,
-    fine_stride: u32,
+    ceiling: f32,
     first: u32,
     count: u32,
     offset: u32,
-    padding: u32,
+    padding: vec2u,
 }
 
-override PIXELS_PER_BIT_LOG2: u32;
 // Not a parameter: where a branch depends on those alone, Mesa 22 compiles and leaks a shader for each dispatch.
 override IS_CUBE: bool;
 
 @group(0) @binding(0) var<uniform> params: ResampleParams;
-@group(0) @binding(2) var<storage, read> highlights: array<u32>;
-@group(0) @binding(3) var<storage, read_write> texels: array<vec4f>;
+@group(0) @binding(2) var<storage, read_write> texels: array<vec4f>;
 
 fn locate_on_panorama(direction: vec3f) -> Footprint {
     let size = vec2(params.source.width, params.source.height);
@@ -46,9 +43,8 @@ fn locate(on_face: vec2f) -> Footprint {
     return locate_on_panorama(direction);
 }
 
-fn is_highlight(at: Footprint) -> bool {
-    let bit = (at.rows.x * params.source.width + at.columns.x) >> PIXELS_PER_BIT_LOG2;
-    return ((highlights[min(bit >> 5u, arrayLength(&highlights) - 1u)] >> (bit & 31u)) & 1u) == 1u;
+fn capped(column: u32, row: u32) -> vec3f {
+    return min(pixel(column, row), vec3(params.ceiling));
 }
 
 // A tap belongs to the band that has its upper row.
@@ -58,12 +54,7 @@ fn tap_colour(at: Footprint) -> vec3f {
     }
     let x = at.columns;
     let y = at.rows;
-    return blend(pixel(x.x, y.x), pixel(x.y, y.x), pixel(x.x, y.y), pixel(x.y, y.y), at.weights);
-}
-
-// The offset of a fine tap from the centre of its tap's square, in edges of that square.
-fn fine_offset(index: u32) -> vec2f {
-    return fract((vec2f(vec2(index, index * params.fine_stride)) + 0.5) / f32(params.fine_taps)) - 0.5;
+    return blend(capped(x.x, y.x), capped(x.y, y.x), capped(x.x, y.y), capped(x.y, y.y), at.weights);
 }
 
 // False where a texel with this first tap certainly has no tap in the band.
@@ -89,25 +80,15 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     let taps = params.taps;
     let tap_edge = 2.0 / f32(params.size * taps);
     var sum = vec4(0.0);
-    // One loop visits taps and fine taps alike. A software driver runs and compiles every copy of a
-    // lookup, taken or not.
-    var tap = vec2(0u);
-    var fine_left = 0u;
-    while tap.y < taps {
-        let is_fine = fine_left > 0u;
-        let centre = (corner * f32(taps) + vec2f(tap) + 0.5) * tap_edge - 1.0;
-        let at = locate(centre + select(vec2(0.0), fine_offset(fine_left - 1u) * tap_edge, is_fine));
-        if (sum.a == 0.0) & !is_fine & !may_touch_band(at) {
+    for (var tap = 0u; tap < taps * taps; tap++) {
+        let centre = (corner * f32(taps) + vec2f(vec2(tap % taps, tap / taps)) + 0.5) * tap_edge - 1.0;
+        let at = locate(centre);
+        if (tap == 0u) & !may_touch_band(at) {
             return;
         }
-        let refine = !is_fine & is_highlight(at);
-        let share = select(f32(!refine), 1.0 / f32(params.fine_taps), is_fine);
+        // A lone tap needs no weight, and without one a cube of the same size is copied exactly.
         let squared = dot(centre, centre) + 1.0;
-        sum += vec4(tap_colour(at), 1.0) * (share / select(squared * sqrt(squared), 1.0, taps == 1u));
-
-        fine_left = select(u32(refine) * params.fine_taps, fine_left - 1u, is_fine);
-        tap.x += u32(fine_left == 0u);
-        tap = select(tap, vec2(0u, tap.y + 1u), tap.x == taps);
+        sum += vec4(tap_colour(at), 1.0) / select(squared * sqrt(squared), 1.0, taps == 1u);
     }
     *texel = vec4(texel.rgb + sum.rgb / sum.a, 1.0);
 }

@@ -26,6 +26,7 @@ pub(crate) fn seeded(cases: u32) -> Config {
 const SHADERS: &[Shader] = &[
     resample::FROM_PANORAMA,
     resample::FROM_CUBE,
+    resample::HIGHLIGHTS,
     sampled::SAMPLED,
     textures::LOAD,
     textures::STORE_HALF,
@@ -42,6 +43,8 @@ const SHADERS: &[Shader] = &[
 const LAYOUTS: &[Layout] = &[
     source::SourceWindow::LAYOUT,
     resample::ResampleParams::LAYOUT,
+    resample::HighlightsParams::LAYOUT,
+    crate::environment::highlights::Splat::LAYOUT,
     sampled::SampledParams::LAYOUT,
     crate::environment::sampled::Sample::LAYOUT,
     textures::LoadParams::LAYOUT,

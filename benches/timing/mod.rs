@@ -5,6 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use ovenbird::environment::HdrImage;
+
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// The benchmark's own arguments.
@@ -65,4 +67,14 @@ pub fn write_floor(folder: &Path) -> Outcome<(usize, f64)> {
 /// Starts a Markdown table.
 pub fn table(title: &str, columns: &str) {
     println!("\n### {title}\n\n| {columns} |\n{}|", "|---".repeat(columns.split(" | ").count()));
+}
+
+/// A pixel of `original` at another width: the nearest, with some grain, so that a file of them
+/// compresses as a photograph does.
+pub fn resized_pixel(original: &HdrImage, width: usize, x: usize, y: usize) -> [f32; 3] {
+    let row = y * original.height() as usize / (width / 2);
+    let column = x * original.width() as usize / width;
+    let grain = ((x * x + y * 7919) as u32).wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32;
+    original.pixels()[row * original.width() as usize + column]
+        .map(|value| value * (0.95 + 0.1 * grain))
 }

@@ -178,7 +178,8 @@ impl<'a> CubeView<'a> {
         let colour = |x: f32, y: f32| {
             // A centre beyond this face's edge lies over a texel of the next face.
             let on_face = (corner + Vec2::new(x, y) + 0.5) * 2.0 / self.size as f32 - 1.0;
-            Vec4::from(self.texel(self.texel_towards(FACES[face] * on_face.extend(1.0)))).truncate()
+            Vec4::from(self.texel(texel_towards(FACES[face] * on_face.extend(1.0), self.size)))
+                .truncate()
         };
         let line = |y: f32| colour(0.0, y).lerp(colour(1.0, y), weights.x);
         line(0.0).lerp(line(1.0), weights.y)
@@ -201,13 +202,26 @@ impl<'a> CubeView<'a> {
         }
         cube
     }
+}
 
-    /// The index of the texel that a direction passes through.
-    pub(crate) fn texel_towards(&self, direction: Vec3) -> usize {
-        let (face, point) = face_towards(direction, self.size);
-        let texel = point.as_uvec2().min(UVec2::splat(self.size - 1));
-        (face * self.size as usize + texel.y as usize) * self.size as usize + texel.x as usize
-    }
+/// The index of the texel that a direction passes through, in a cube with this edge.
+pub(crate) fn texel_towards(direction: Vec3, size: u32) -> usize {
+    let (face, point) = face_towards(direction, size);
+    let texel = point.as_uvec2().min(UVec2::splat(size - 1));
+    (face * size as usize + texel.y as usize) * size as usize + texel.x as usize
+}
+
+/// The exact solid angle of texel `index`.
+pub(crate) fn texel_solid_angle(size: u32, index: usize) -> f32 {
+    let size = size as usize;
+    let border = |line: usize| 2.0 * line as f64 / size as f64 - 1.0;
+    // That of the rectangle from the face's centre to a corner.
+    let up_to = |x: usize, y: usize| {
+        (border(x) * border(y)).atan2((border(x).powi(2) + border(y).powi(2) + 1.0).sqrt())
+    };
+    let x = index % size;
+    let y = index / size % size;
+    (up_to(x + 1, y + 1) - up_to(x, y + 1) - up_to(x + 1, y) + up_to(x, y)) as f32
 }
 
 /// The face that a direction passes through, and where, in texels from its top left corner.

@@ -14,7 +14,7 @@ mod error;
 mod face_row;
 mod generators;
 mod harmonics;
-mod highlights;
+pub(crate) mod highlights;
 mod image;
 mod payload;
 mod pixels;
@@ -26,7 +26,6 @@ pub(crate) mod sampled;
 mod settings;
 pub mod shading;
 mod shrink;
-mod slivers;
 mod sun;
 pub(crate) mod tree;
 

@@ -1,7 +1,7 @@
 //! Mip 0: the twin of `resample.wgsl`, and the plan that both follow.
 //!
-//! A texel is the solid-angle-weighted mean of a grid of bilinear taps at most a pixel apart. A tap
-//! near a highlight is replaced by a fine lattice over its square, which keeps a sun's energy.
+//! A texel is the solid-angle-weighted mean of a grid of bilinear taps at most a pixel apart. The taps
+//! read the source up to a ceiling, and [`Highlights`] adds the light above it.
 
 use std::borrow::Cow;
 use std::f32::consts::{PI, TAU};
@@ -13,7 +13,6 @@ use super::face_row::band_texels;
 use super::highlights::Highlights;
 use super::image::{Shape, clamp_scale};
 use super::recipe::Recipe;
-use super::slivers::widened;
 use super::{FaceRow, HdrImage, Projection, Texel, cost};
 use crate::lanes::*;
 use crate::pages::Pages;
@@ -21,8 +20,9 @@ use crate::{Cost, Rows, RunError};
 
 /// More taps across a texel than this would make one shader invocation too long.
 const MOST_TAPS: u32 = 16;
-/// Fine taps to a pixel: enough to integrate its bilinear tent within about 0.1%.
-const FINE_DENSITY: f32 = 110.0;
+/// Taps across a pixel where the highlights cannot be found beforehand. So many integrate its bilinear
+/// tent within 0.3%.
+const DENSE_TAPS: f32 = 10.0;
 
 /// Added to the square of the distance from a pole, in rows, this gives each row's tent that row's solid
 /// angle. Without it a pole gains 8%.
@@ -63,10 +63,10 @@ pub(super) struct Pass {
     pub step: Step,
     pub faces: [Mat3; 6],
     pub clamp: f32,
+    /// See [`Highlights::ceiling`].
+    pub ceiling: f32,
+    /// What is added to the result. Only the last pass has any.
     pub highlights: Highlights,
-    /// The Fibonacci lattice of the fine taps: point i is at `(i, i * fine_stride) / fine_taps`.
-    pub fine_taps: u32,
-    pub fine_stride: u32,
 }
 
 /// The pass that reads the image, and the one that shrinks its result if there is one.
@@ -74,44 +74,50 @@ pub(super) type Passes = (Pass, Option<Pass>);
 
 impl Pass {
     pub fn texel_cost(&self) -> Cost {
-        let fine_taps =
-            if self.highlights == Highlights::everywhere() { self.fine_taps } else { 1 };
-        cost::of_resampled_texel(&self.step) * Cost::from(fine_taps)
+        cost::of_resampled_texel(&self.step)
     }
 
-    pub fn plan(image: &HdrImage, recipe: &Recipe, clamp: f32) -> Passes {
-        Self::for_shape(image.shape, recipe, clamp, || Highlights::find(image))
-    }
-
-    pub fn for_shape(
-        shape: Shape,
+    pub fn plan(
+        image: &HdrImage,
         recipe: &Recipe,
         clamp: f32,
-        highlights: impl FnOnce() -> Highlights,
-    ) -> Passes {
+        rows: &Rows<'_>,
+    ) -> Result<Passes, RunError> {
+        let (mut first, mut second) = Self::plain(image.shape, recipe, clamp);
+        if !first.taps_hit_pixels() {
+            let highlights =
+                Highlights::find(image, clamp, &recipe.faces, recipe.mirror_size, rows)?;
+            first.ceiling = highlights.ceiling;
+            second.as_mut().unwrap_or(&mut first).highlights = highlights;
+        }
+        Ok((first, second))
+    }
+
+    /// For pixels that are not known yet, any of which may be a highlight.
+    pub fn for_shape(shape: Shape, recipe: &Recipe, clamp: f32) -> Passes {
+        let (mut first, second) = Self::plain(shape, recipe, clamp);
+        if !first.taps_hit_pixels() {
+            first.step.taps = (DENSE_TAPS * pixels_per_texel(shape, first.step.size)).ceil() as u32;
+        }
+        (first, second)
+    }
+
+    fn plain(shape: Shape, recipe: &Recipe, clamp: f32) -> Passes {
         let steps = Step::plan(shape, recipe.mirror_size);
-        let plain = |step| Self {
+        let pass = |step| Self {
             step,
             faces: FACES,
             clamp: 0.0,
+            ceiling: f32::MAX,
             highlights: Highlights::none(),
-            fine_taps: 1,
-            fine_stride: 1,
         };
-        let mut first = Self { faces: recipe.faces, clamp, ..plain(steps[0]) };
+        (Self { faces: recipe.faces, clamp, ..pass(steps[0]) }, steps.get(1).copied().map(pass))
+    }
 
-        let Step { source, size, taps } = first.step;
-        let spacing = pixels_per_texel(source, size) / taps as f32;
-        let taps_hit_pixels = source == Shape::cube(size * taps)
-            && first.faces[0].to_cols_array().iter().all(|entry| entry.fract() == 0.0);
-        while !taps_hit_pixels && (first.fine_taps as f32) < FINE_DENSITY * spacing * spacing {
-            (first.fine_taps, first.fine_stride) =
-                (first.fine_taps + first.fine_stride, first.fine_taps);
-        }
-        if first.fine_taps > 1 {
-            first.highlights = highlights();
-        }
-        (first, steps.get(1).copied().map(plain))
+    /// Whether each tap falls on the centre of one pixel, so that every pixel counts exactly once.
+    fn taps_hit_pixels(&self) -> bool {
+        self.step.source == Shape::cube(self.step.size * self.step.taps)
+            && self.faces[0].to_cols_array().iter().all(|entry| entry.fract() == 0.0)
     }
 }
 
@@ -128,8 +134,7 @@ impl<'a> Resampler<'a> {
         clamp: f32,
         rows: &Rows<'_>,
     ) -> Result<Self, RunError> {
-        let image = widened(&image, clamp).map_or(image, Cow::Owned);
-        let (pass, shrink) = Pass::plan(&image, recipe, clamp);
+        let (pass, shrink) = Pass::plan(&image, recipe, clamp, rows)?;
         let first = Self { pass, image };
         let Some(pass) = shrink else { return Ok(first) };
         let larger: Vec<_> =
@@ -157,6 +162,10 @@ impl<'a> Resampler<'a> {
 
     pub fn fill(&self, row: &mut FaceRow<'_>) {
         vectorised!(simd => self.resample(simd, row));
+        for splat in self.pass.highlights.within(row.first, row.texels.len()) {
+            let texel = &mut row.texels[splat.texel as usize - row.first];
+            *texel = (Vec4::from(*texel) + splat.color.extend(0.0)).to_array();
+        }
     }
 
     #[inline(always)]
@@ -165,9 +174,12 @@ impl<'a> Resampler<'a> {
         let face = self.pass.faces[row.face()];
         let tap_edge = 2.0 / (size * taps) as f32;
         let pixels = self.image.pixels();
+        let clamp = self.pass.clamp;
+        let ceiling = Vec4::splat(self.pass.ceiling);
         for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let (x, y) = texel_corners(simd, size, row.first + block * LANES);
-            let (mut sums, mut weights) = ([Vec4::ZERO; LANES], Floats::splat(simd, 0.0));
+            let mut sums = [Vec4::ZERO; LANES];
+            let mut weights = Floats::splat(simd, 0.0);
             for tap in 0..taps * taps {
                 let u = x.mul_add(taps as f32, (tap % taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
                 let v = y.mul_add(taps as f32, (tap / taps) as f32 + 0.5).mul_add(tap_edge, -1.0);
@@ -180,52 +192,25 @@ impl<'a> Resampler<'a> {
                 };
                 let footprint = self.locate(face_directions(face, u, v));
                 weights += solid_angle;
-                if self.pass.clamp == 0.0 && !self.pass.highlights.may_contain(footprint.pixels[0])
-                {
+                // Two loops, so that the usual one has no branch.
+                if clamp == 0.0 {
                     for (lane, sum) in sums.iter_mut().enumerate() {
-                        *sum += footprint.blend(lane, |index| pixel(pixels, index, 0.0))
+                        *sum += footprint
+                            .blend(lane, |index| pixel(pixels, index, 0.0).min(ceiling))
                             * solid_angle[lane];
                     }
-                    continue;
-                }
-                for (lane, sum) in sums.iter_mut().enumerate() {
-                    let colour =
-                        if self.pass.highlights.contains(footprint.pixels[0][lane] as usize) {
-                            self.fine_mean(simd, face, u[lane], v[lane], tap_edge)
-                        } else {
-                            footprint.blend(lane, |index| pixel(pixels, index, self.pass.clamp))
-                        };
-                    *sum += colour * solid_angle[lane];
+                } else {
+                    for (lane, sum) in sums.iter_mut().enumerate() {
+                        *sum += footprint
+                            .blend(lane, |index| pixel(pixels, index, clamp).min(ceiling))
+                            * solid_angle[lane];
+                    }
                 }
             }
             for (lane, (texel, sum)) in texels.iter_mut().zip(sums).enumerate() {
                 *texel = (sum / weights[lane]).with_w(1.0).to_array();
             }
         }
-    }
-
-    #[inline(never)]
-    fn fine_mean<S: Simd>(&self, simd: S, face: Mat3, u: f32, v: f32, tap_edge: f32) -> Vec4 {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let (count, pixels) = (self.pass.fine_taps as usize, self.image.pixels());
-                let mut sum = Vec4::ZERO;
-                for first in (0..count).step_by(LANES) {
-                    let point: Floats<S> = counting(simd, first).to_float();
-                    let across = (point + 0.5) / count as f32;
-                    let down =
-                        (point.mul_add(self.pass.fine_stride as f32, 0.5) / count as f32).fract();
-                    let (u, v) =
-                        ((across - 0.5).mul_add(tap_edge, u), (down - 0.5).mul_add(tap_edge, v));
-                    let footprint = self.locate(face_directions(face, u, v));
-                    for lane in 0..LANES.min(count - first) {
-                        sum += footprint.blend(lane, |index| pixel(pixels, index, self.pass.clamp));
-                    }
-                }
-                sum / count as f32
-            },
-        )
     }
 
     #[inline(always)]
@@ -253,19 +238,25 @@ fn last_pixel(pixels: &[[f32; 3]]) -> Vec4 {
     Vec3A::from(pixels[pixels.len() - 1]).extend(0.0)
 }
 
+/// The column and the row of some directions, from the centre of the first pixel.
 #[inline(always)]
-fn locate_on_panorama<S: Simd>(direction: Vectors<S>, source: Shape) -> Footprint<S> {
+pub(super) fn panorama_position<S: Simd>(direction: Vectors<S>, source: Shape) -> [Floats<S>; 2] {
     let Vectors { x, y, z } = direction;
-    let (width, height) = (source.width as f32, source.height as f32);
+    let width = source.width as f32;
+    let height = source.height as f32;
     let column = angle_of(z, x).mul_add(width / TAU, width / 2.0 - 0.5);
     let from_pole = angle_of(x.mul_add(x, z * z).sqrt(), y.abs()) * (height / PI);
     let from_pole = from_pole.mul_add(from_pole, POLE_WARP).sqrt();
-    let row =
-        (y.simd_gt(0.0).select(from_pole, height - from_pole) - 0.5).max(0.0).min(height - 1.0);
+    let row = y.simd_gt(0.0).select(from_pole, height - from_pole) - 0.5;
+    [column, row.max(0.0).min(height - 1.0)]
+}
 
+#[inline(always)]
+fn locate_on_panorama<S: Simd>(direction: Vectors<S>, source: Shape) -> Footprint<S> {
+    let [column, row] = panorama_position(direction, source);
     let (width, last_row) = (source.width as i32, source.height as i32 - 1);
     let (left, top): (Ints<S>, Ints<S>) = (column.floor().to_int(), row.to_int());
-    let right = (left + 1).simd_ge(width).select(Ints::splat(x.simd, 0), left + 1);
+    let right = (left + 1).simd_ge(width).select(Ints::splat(column.simd, 0), left + 1);
     let left = left.simd_lt(0).select(left + width, left);
     let (upper, lower) = (top * width, (top + 1).min(last_row) * width);
     Footprint {

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use wgpu::{ComputePipeline, DeviceType, ErrorFilter};
 
@@ -17,7 +17,8 @@ pub struct Gpu {
     pipelines: Arc<Mutex<HashMap<&'static str, Arc<CompiledOnce>>>>,
 }
 
-type CompiledOnce = OnceLock<Result<ComputePipeline, GpuError>>;
+/// Empty until a compilation succeeds: a failure may pass, as a lack of memory does.
+type CompiledOnce = Mutex<Option<ComputePipeline>>;
 
 impl Gpu {
     /// Opens the best adapter, which may be a software one.
@@ -75,8 +76,12 @@ impl Gpu {
     pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
         // The map is not held while compiling, so that other shaders stay usable meanwhile.
         let slot = lock(&self.pipelines).entry(shader.name).or_default().clone();
-        slot.get_or_init(|| self.compile(shader.name, &shader.source(), &shader.constants()))
-            .clone()
+        match &mut *lock(&slot) {
+            Some(pipeline) => Ok(pipeline.clone()),
+            empty => Ok(empty
+                .insert(self.compile(shader.name, &shader.source(), &shader.constants())?)
+                .clone()),
+        }
     }
 
     /// Whether `other` is a clone of this.
@@ -142,5 +147,23 @@ impl Gpu {
 impl fmt::Display for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         adapter::describe(&self.device.adapter_info(), f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shader_that_failed_once_is_compiled_again() {
+        let Ok(gpu) = Gpu::new() else {
+            return assert!(
+                std::env::var_os("OVENBIRD_REQUIRE_GPU").is_none(),
+                "there is no adapter"
+            );
+        };
+        let shader = |files| Shader { name: "one name", files, overrides: &[] };
+        assert!(gpu.pipeline(&shader(&["not WGSL"])).is_err());
+        gpu.pipeline(&shader(&["@compute @workgroup_size(1) fn main() {}"])).unwrap();
     }
 }

@@ -137,3 +137,75 @@ fn standard_output_may_be_closed_gone_or_full() {
         ["closed", "gone", "full"].map(|name| folder.read(&format!("{name}/sky_pmrem.ktx2")));
     assert!(closed == gone && gone == full);
 }
+
+#[test]
+fn an_interrupt_ends_the_wait_for_a_folders_lock_with_nothing_written() {
+    for (name, signal) in [("INT", 2), ("TERM", 15)] {
+        let folder = Folder::new();
+        let held = std::fs::File::open(folder.path(".")).unwrap();
+        held.lock().unwrap();
+        let mut bake = start(&folder, "ovenbird env sky -o a.dds --size 16 --backend cpu");
+        let is_waiting =
+            |line: &str| line.contains("->") && line.contains(&format!(" {} ", bake.id()));
+        while !std::fs::read_to_string("/proc/locks").unwrap().lines().any(is_waiting) {
+            assert!(!folder.path("a.dds").exists());
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(start(&folder, &format!("kill -{name} {}", bake.id())).wait().unwrap().success());
+        // The lock is still held, so only the signal can end it.
+        let ended = (0..5000).find_map(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            bake.try_wait().unwrap()
+        });
+        drop(held);
+        bake.wait().unwrap();
+        assert_eq!(ended.and_then(|status| status.signal()), Some(signal));
+        assert!(folder.names(".").is_empty());
+    }
+}
+
+#[test]
+fn a_header_that_claims_too_much_is_refused_within_a_memory_cap() {
+    use crate::common::pictures::*;
+    let folder = Folder::new();
+    let picture = image::RgbImage::from_fn(30, 15, |x, y| [(x * y) as u8; 3].into());
+    let patched = |mut bytes: Vec<u8>, at: usize, with: &[u8]| {
+        bytes[at..at + with.len()].copy_from_slice(with);
+        bytes
+    };
+    let square = [8192u32.to_le_bytes(); 2].concat();
+    let mut tiff = tiff::<tiff::encoder::colortype::RGB8>(
+        (30, 15),
+        &picture,
+        tiff::encoder::Compression::Lzw,
+        None,
+    );
+    // The width, the height and the rows of a strip are each one LONG.
+    for (tag, value) in [(256u16, 32_768u32), (257, 16_384), (278, 16_384)] {
+        let entry = [&tag.to_le_bytes()[..], b"\x04\0\x01\0\0\0"].concat();
+        let at = tiff.windows(8).position(|bytes| bytes == entry).unwrap();
+        tiff = patched(tiff, at + 8, &value.to_le_bytes());
+    }
+    folder.succeeds("env sky --target bevy -o . --size 16 --backend cpu");
+    let dds = dds_cube(4, &[[1.0; 3]; 96], dds::Format::R16G16B16A16_FLOAT);
+    for (name, bytes, cause) in [
+        ("a.tif", tiff, "truncated"),
+        ("a.dds", patched(dds, 12, &square), "truncated"),
+        ("a.ktx", ktx_cube(8192, [0x1406, 0x1908, 0x8814], &[0; 96]), "truncated"),
+        ("a.ktx2", patched(folder.read("sky_specular.ktx2"), 20, &square), "truncated"),
+        // Any size can be a valid WebP, so the cap is what refuses this one.
+        (
+            "a.webp",
+            patched(webp(&picture, None), 21, &(16_381u32 | 8190 << 14).to_le_bytes()),
+            "memory",
+        ),
+    ] {
+        folder.write(name, bytes);
+        let limit = "export RAYON_NUM_THREADS=2 MALLOC_ARENA_MAX=1; ulimit -v 400000";
+        fails(
+            &folder,
+            &format!("{limit}; ovenbird env {name} -o out.envm --size 16 --backend cpu"),
+            &[name, cause],
+        );
+    }
+}

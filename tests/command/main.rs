@@ -4,6 +4,7 @@
 mod common;
 #[cfg(target_os = "linux")]
 mod faults;
+mod keeping;
 mod lighting;
 mod outputs;
 mod terrain;

@@ -1,7 +1,10 @@
 //! What all the test suites share.
 #![allow(dead_code)]
 
+pub mod energy;
 pub mod mixed_jobs;
+#[cfg(feature = "files")]
+pub mod pictures;
 pub mod probe;
 pub mod skies;
 

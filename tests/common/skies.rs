@@ -2,6 +2,12 @@
 
 use ovenbird::environment::{HdrImage, panorama_direction, texel_direction};
 use ovenbird::glam::{Vec3, vec3};
+use proptest::prelude::*;
+
+/// A share of a width or a height that is often at either end, where poles, seams and edges are.
+pub fn any_place() -> impl Strategy<Value = f32> {
+    prop_oneof![Just(0.0), Just(0.999_99), 0f32..0.02, 0f32..1.0]
+}
 
 pub fn panorama(width: u32, radiance: impl Fn(Vec3) -> Vec3) -> HdrImage {
     let height = width / 2;

@@ -1,7 +1,7 @@
 //! Both back ends against the float64 sum.
 
-use ovenbird::environment::reference::Measure;
-use ovenbird::environment::{HdrImage, Method, Settings, bake_payload, sky, stars};
+use ovenbird::environment::reference::{Errors, Measure};
+use ovenbird::environment::*;
 use ovenbird::glam::{Vec3, vec3};
 use ovenbird::{Threads, Unwatched};
 use proptest::prelude::*;
@@ -152,5 +152,38 @@ proptest! {
             let report = Measure { texels: 100, ..Measure::default() }.run(&source, &payload.view(), &Unwatched).unwrap();
             prop_assert!(report.passes(1.0), "{name}: {report:#?}");
         }
+    }
+}
+
+#[test]
+fn nan_in_any_level_fails_every_limit() {
+    let source = panorama(64, dusk);
+    let mut cubes = compute_prefilter(&source, &sized(16, Method::Tree), &Threads).unwrap();
+    cubes[1].texels_mut().fill([f32::NAN; 4]);
+    let rough = [(cubes[1].view(), 0.5), (cubes[2].view(), 1.0)];
+    let worst = Errors::worst(Measure::default().rough_mips(&source, &rough).unwrap());
+    assert!(worst.mean.is_nan() && worst.p99.is_nan() && worst.max.is_nan(), "{worst:?}");
+}
+
+#[test]
+fn a_mirrored_face_of_mip_0_fails() {
+    // Stripes, so that the face's light is the same when it is blurred.
+    let source =
+        panorama(512, |d| dusk(d) * (2.0 + (11.0 * d.x + 1.0).sin() * (13.0 * d.z + 2.0).sin()));
+    for (size, face) in [(16, 0), (32, 2), (128, 4), (512, 5)] {
+        let settings = Settings { mips: Some(2), ..sized(size, Method::Tree) };
+        let irradiance = compute_irradiance(&source, &settings, &Threads).unwrap();
+        let mut mips = compute_prefilter(&source, &settings, &Threads).unwrap();
+        let passes = |mips: &[_]| {
+            let payload = serialise_payload(&irradiance, mips).unwrap();
+            Measure { texels: 200, ..Measure::default() }
+                .run(&source, &payload.view(), &Unwatched)
+                .unwrap()
+                .passes(1.0)
+        };
+        assert!(passes(&mips));
+        let rows = mips[0].texels_mut().chunks_mut(size as usize);
+        rows.skip(face * size as usize).take(size as usize).for_each(<[_]>::reverse);
+        assert!(!passes(&mips), "face {face} at {size}");
     }
 }

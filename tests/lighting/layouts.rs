@@ -252,3 +252,12 @@ fn a_cross_with_its_arms_elsewhere_is_refused() {
     assert_eq!(write(1, 0.0), Ok(()));
     assert!(write(2, 1.0).unwrap_err().contains("column 3, row 1"));
 }
+
+#[test]
+fn an_openexr_file_whose_data_is_all_outside_its_window_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut image = Image::from_channels((4, 2), SpecificChannels::rgb(|_| (1f32, 1f32, 1f32)));
+    image.layer_data.attributes.layer_position = Vec2(0, 2);
+    image.write().to_file(&file).unwrap();
+    assert!(matches!(read_source(&file).unwrap_err().cause, Cause::ExrOutside));
+}

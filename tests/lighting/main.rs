@@ -2,17 +2,26 @@
 
 mod accuracy;
 mod closed_forms;
+#[cfg(feature = "files")]
+mod color;
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(feature = "files")]
 mod exports;
 #[cfg(feature = "files")]
 mod files;
+#[cfg(feature = "files")]
+mod formats;
+mod highlights;
 mod large;
 #[cfg(feature = "files")]
 mod layouts;
 mod parity;
 mod payload;
+#[cfg(feature = "files")]
+mod placement;
+#[cfg(feature = "files")]
+mod real_inputs;
 mod rebake;
 mod schedulers;
 mod shading;

@@ -52,9 +52,40 @@ fn soft_light_black_and_twin_lamps_have_no_sun() {
         panorama(256, |_| Vec3::ZERO),
         panorama(512, twins),
         panorama(512, soft_box),
+        panorama(1024, crate::common::skies::strip_light),
         cube(1, Vec3::abs),
     ] {
         assert_eq!(split(&source), None);
+    }
+}
+
+#[test]
+fn a_hot_pixel_glints_or_a_reflection_do_not_hide_the_sun() {
+    let towards = vec3(0.8, 0.25, 0.3).normalize();
+    let sunny = |d| dusk(d) + 2000.0 * disc(d, towards, 1.5);
+    let (plain, _) = split(&panorama(1024, sunny)).unwrap();
+    // Each of these pixels is far brighter than the sun's, and has this share of its light.
+    let with_pixels = |count: usize, share: f32| {
+        let mut pixels = panorama(1024, sunny).pixels().to_vec();
+        let solid_angle = (std::f32::consts::TAU / 1024.0).powi(2);
+        (0..count).for_each(|index| {
+            pixels[256 * 1024 + 50 + 70 * index] = [share * plain.irradiance / solid_angle; 3]
+        });
+        HdrImage::panorama(1024, 512, pixels).unwrap()
+    };
+    let water = |gain: f32| {
+        panorama(1024, |d| sunny(d) + gain * disc(d, towards * vec3(1.0, -1.0, 1.0), 1.5))
+    };
+    for source in [
+        with_pixels(1, 0.09),
+        with_pixels(1, 0.7),
+        with_pixels(5, 0.12),
+        water(1900.0),
+        water(3000.0),
+    ] {
+        let (sun, error) = split(&source).unwrap();
+        assert!(sun.direction.distance(towards) < 2e-3 && error < 0.005, "{sun:?}");
+        assert!((sun.irradiance / plain.irradiance - 1.0).abs() < 1e-3);
     }
 }
 

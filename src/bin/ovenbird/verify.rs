@@ -15,7 +15,7 @@ pub struct Args {
     source: PathBuf,
     /// The ENVM file
     baked: PathBuf,
-    /// The mean error allowed, in percent. p99 may be 4 times this, the maximum 12 times and mip 0 twice
+    /// The mean error allowed, in percent. p99 may be 4 times this, the maximum 12 times and mip 0's total light twice
     #[arg(long, value_name = "PERCENT", value_parser = percent, default_value_t = Errors::LIMITS.mean * 100.0)]
     threshold: f64,
     /// The clamp that the bake was given
@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Outcome {
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
     let scale = args.threshold / 100.0 / Errors::LIMITS.mean;
-    let (limits, mip0_limit) = (Errors::LIMITS.scaled(scale), report.mip0_limit * scale);
+    let limits = Errors::LIMITS.scaled(scale);
+    let mip0_limit = report.mip0_limit * scale;
     let columns = |errors: Errors| {
         [errors.mean, errors.p99, errors.max]
             .map(|error| format!("{:>9.3}%", error * 100.0))
@@ -72,10 +73,18 @@ pub fn run(args: Args) -> Outcome {
             columns(level.errors)
         ))?;
     }
-    print(format_args!("{:<27}{}", "worst", columns(report.worst())))?;
+    print(format_args!(
+        "{:<11}{:>5}{:>11.3}{}",
+        "mip 0",
+        baked.mips()[0].size(),
+        0.0,
+        columns(report.mip0_texels)
+    ))?;
+    let worst = Errors::worst([report.worst(), report.mip0_texels]);
+    print(format_args!("{:<27}{}", "worst", columns(worst)))?;
     print(format_args!("{:<27}{}", "limit", columns(limits)))?;
     print(format_args!(
-        "mip 0, blurred: {:.3}% (limit {:.3}%)",
+        "mip 0, total light: {:.3}% (limit {:.3}%)",
         report.mip0 * 100.0,
         mip0_limit * 100.0
     ))?;

@@ -7,7 +7,6 @@ use crate::environment::recipe::Recipe;
 use crate::environment::resample::Pass;
 use crate::environment::sampled::samples;
 use crate::environment::shrink::fitted;
-use crate::environment::slivers::widened;
 use crate::environment::tree::device::DeviceTree;
 use crate::environment::{HdrImage, Method, Texel};
 use crate::gpu::Job;
@@ -28,20 +27,12 @@ pub(in crate::environment) fn bake<'a>(
             .then(|| DeviceTree::new(gpu, &image, recipe.sharpest, clamp));
         let lookup =
             (method == Some(Method::Sampled)).then(|| DeviceLookup::new(gpu, recipe.mirror_size));
+        let wants_mirror = mirror.is_some() || lookup.is_some();
+        let passes =
+            wants_mirror.then(|| Pass::plan(&image, recipe, clamp, &job.rows())).transpose()?;
         let mut runner =
             Sliced { job, image: &image, lookup: lookup.as_ref(), unread: &mut outputs };
-        let (source, mut unbuilt) = ((image.shape, clamp), tree.as_ref());
-        let wants_mirror = mirror.is_some() || lookup.is_some();
-        let widened = wants_mirror.then(|| widened(&image, clamp)).flatten();
-        if let Some(widened) = &widened {
-            if let Some(tree) = unbuilt.take() {
-                // It counts every pixel where it is.
-                read_source(&mut runner, source, Some(tree), None, None)?;
-            }
-            runner.image = widened;
-        }
-        let passes = wants_mirror.then(|| Pass::plan(runner.image, recipe, clamp));
-        read_source(&mut runner, source, unbuilt, passes, mirror)?;
+        read_source(&mut runner, (image.shape, clamp), tree.as_ref(), passes, mirror)?;
 
         if let Some(tree) = tree {
             tree.gather(&mut runner, &recipe.faces, convolved)?;

@@ -6,10 +6,9 @@ use super::passes::{Piece, Runner, Work, read_source};
 use super::source::{Band, SourceWindow};
 use super::textures::{SourceCube, Storage};
 use crate::environment::cube::texel_count;
-use crate::environment::highlights::Highlights;
 use crate::environment::image::Shape;
 use crate::environment::recipe::Recipe;
-use crate::environment::resample::Pass;
+use crate::environment::resample::{Pass, Step};
 use crate::environment::tree::device::DeviceTree;
 use crate::environment::{EnvError, Method, Settings, cost};
 use crate::gpu::Dispatch;
@@ -115,11 +114,12 @@ impl Rebaker {
     }
 }
 
-/// That of any bake, and of the fine taps that it would mostly be spared.
+/// The cost of a rebake. It cannot see the pixels, so its taps are denser than a bake's.
 fn whole_cost(source: Shape, recipe: &Recipe) -> Cost {
-    let (pass, _) = Pass::for_shape(source, recipe, 0.0, Highlights::everywhere);
-    let fine_taps = pass.texel_cost() - cost::of_resampled_texel(&pass.step);
-    cost::of_fitted_bake(source, recipe) + texel_count(pass.step.size) as Cost * fine_taps
+    let (pass, _) = Pass::for_shape(source, recipe, 0.0);
+    let plain = Step::plan(source, recipe.mirror_size)[0];
+    let dense_taps = pass.texel_cost() - cost::of_resampled_texel(&plain);
+    cost::of_fitted_bake(source, recipe) + texel_count(pass.step.size) as Cost * dense_taps
 }
 
 struct Plan<'a> {
@@ -142,8 +142,7 @@ impl Plan<'_> {
         for clamp in recipe.clamps() {
             let (mirror, convolved) = recipe.with_clamp(clamp);
             let tree = (!convolved.is_empty()).then_some(&tree);
-            let passes =
-                mirror.map(|_| Pass::for_shape(shape, recipe, clamp, Highlights::everywhere));
+            let passes = mirror.map(|_| Pass::for_shape(shape, recipe, clamp));
             read_source(self, (shape, clamp), tree, passes, mirror)?;
             if let Some(tree) = tree {
                 tree.gather(self, &recipe.faces, convolved)?;

@@ -7,18 +7,24 @@ use super::passes::{Piece, Runner, Span, Work};
 use super::source::{Band, SourceWindow};
 use crate::environment::cube::{padded, texel_count};
 use crate::environment::face_row::band_texels;
-use crate::environment::highlights::PIXELS_PER_BIT_LOG2;
 use crate::environment::resample::Pass;
 use crate::environment::{Projection, Texel};
 use crate::gpu::{Shader, shader, shared_struct};
 use crate::lanes::ATAN_SERIES;
 use crate::{Cost, RunError};
 
-const MASK: &[(&str, f64)] = &[("PIXELS_PER_BIT_LOG2", PIXELS_PER_BIT_LOG2 as f64)];
 pub(crate) const FROM_PANORAMA: Shader =
-    shader!("resample", uses ["angle", "cube", "source"], overrides [MASK, &[("IS_CUBE", 0.0)]]);
+    shader!("resample", uses ["angle", "cube", "source"], overrides [&[("IS_CUBE", 0.0)]]);
 pub(crate) const FROM_CUBE: Shader =
-    Shader { name: "resample a cube", overrides: &[MASK, &[("IS_CUBE", 1.0)]], ..FROM_PANORAMA };
+    Shader { name: "resample a cube", overrides: &[&[("IS_CUBE", 1.0)]], ..FROM_PANORAMA };
+pub(crate) const HIGHLIGHTS: Shader = shader!("highlights", uses [], overrides []);
+
+shared_struct! {
+    pub(crate) struct HighlightsParams {
+        first_texel: u32,
+        count: u32,
+    }
+}
 
 shared_struct! {
     pub(crate) struct ResampleParams {
@@ -27,20 +33,18 @@ shared_struct! {
         atan_series: [f32; 8],
         size: u32,
         taps: u32,
-        fine_taps: u32,
-        fine_stride: u32,
+        ceiling: f32,
         first: u32,
         count: u32,
         /// Where texel `first` is in the buffer.
         offset: u32,
-        padding: u32,
+        padding: [u32; 2],
     }
 }
 
 /// One pass, which adds up its result as the source's bands go by.
 pub(super) struct DeviceResample {
     pass: Pass,
-    highlights: Buffer,
     level: Option<usize>,
     /// The input of a second pass. Without one, the result is handed over in pieces.
     whole: Option<Buffer>,
@@ -58,14 +62,13 @@ impl DeviceResample {
     ) -> Self {
         let size = pass.step.size;
         let piece_texels = band_texels(size, pass.texel_cost(), runner.budget());
-        let highlights = runner.gpu().upload("highlights", &pass.highlights.words);
         let unfinished = vec![whole.clone(); texel_count(size) / piece_texels];
-        Self { pass, highlights, level, whole, piece_texels, unfinished }
+        Self { pass, level, whole, piece_texels, unfinished }
     }
 
     pub fn add_band(&mut self, runner: &mut dyn Runner, band: &Band) -> Result<(), RunError> {
-        let (Pass { step, faces, fine_taps, fine_stride, .. }, count) =
-            (&self.pass, self.piece_texels);
+        let Pass { step, faces, ceiling, highlights, .. } = &self.pass;
+        let count = self.piece_texels;
         let shader = match step.source.projection {
             Projection::Panorama => &FROM_PANORAMA,
             Projection::Cube => &FROM_CUBE,
@@ -78,21 +81,26 @@ impl DeviceResample {
                 atan_series: ATAN_SERIES,
                 size: step.size,
                 taps: step.taps,
-                fine_taps: *fine_taps,
-                fine_stride: *fine_stride,
+                ceiling: *ceiling,
                 first: first as u32,
                 count: count as u32,
                 offset: if self.whole.is_some() { first as u32 } else { 0 },
-                padding: 0,
+                padding: [0; 2],
             };
             let texels =
                 unfinished.get_or_insert_with(|| gpu.storage::<Texel>("resampled texels", count));
-            let dispatch =
-                gpu.bind(shader, &params, &[&band.pixels, &self.highlights, texels], count)?;
+            let mut dispatches = vec![gpu.bind(shader, &params, &[&band.pixels, texels], count)?];
+            let splats = highlights.within(first, count);
+            if band.window.is_last() && !splats.is_empty() {
+                let params =
+                    HighlightsParams { first_texel: first as u32, count: splats.len() as u32 };
+                let buffers = [&gpu.upload("splats", splats), &*texels];
+                dispatches.push(gpu.bind(&HIGHLIGHTS, &params, &buffers, splats.len())?);
+            }
             let finished = unfinished.take_if(|_| band.window.is_last() && self.whole.is_none());
             let spans = vec![Span { level: self.level, first, count }];
             runner.run(Work {
-                dispatches: vec![dispatch],
+                dispatches,
                 cost: band.window.share_of(count as Cost * self.pass.texel_cost()),
                 finishes: finished.map(|texels| Piece { texels, spans }),
             })?;

@@ -2,16 +2,18 @@
 //!
 //! The time is that of the source's pixels times the texels judged: about a second for a 1k panorama.
 
+mod mip0;
 mod sum;
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3, Vec4};
 pub use sum::Probe;
+use sum::pixel_direction;
 
-use super::cube::texel_count;
+use super::cube::{texel_count, texel_towards};
 use super::image::Shape;
-use super::{CubeView, EnvMapView, HdrImage, prefilter_roughness, texel_direction};
+use super::{CubeView, EnvMapView, HdrImage, prefilter_roughness};
 use crate::noise::hash;
 use crate::{Rows, RunError, Threads, Unwatched, Watcher};
 
@@ -20,6 +22,8 @@ const BRIGHTEST: usize = 16;
 /// A texel darker than this share of its level's mean is judged as if it were that bright. A true
 /// value of 0, as over black ground, has no relative error.
 const BLACK: f64 = 1e-4;
+/// What the total light of mip 0 keeps to.
+const ENERGY_LIMIT: f64 = 0.005;
 /// Every level takes about as long, so any figure serves for progress.
 const LEVEL_COST: u64 = 1 << 20;
 
@@ -38,12 +42,12 @@ impl Errors {
     /// What the default method keeps to on every convolved level.
     pub const LIMITS: Self = Self { mean: 0.0025, p99: 0.01, max: 0.03 };
 
-    /// The largest of each figure.
+    /// The largest of each figure, which is NaN if any is.
     pub fn worst(all: impl IntoIterator<Item = Self>) -> Self {
         all.into_iter().fold(Self::default(), |a, b| Self {
-            mean: a.mean.max(b.mean),
-            p99: a.p99.max(b.p99),
-            max: a.max.max(b.max),
+            mean: worse(a.mean, b.mean),
+            p99: worse(a.p99, b.p99),
+            max: worse(a.max, b.max),
         })
     }
 
@@ -71,25 +75,27 @@ pub struct LevelErrors {
 pub struct Report {
     /// The irradiance, then the mips from 1 on.
     pub levels: Vec<LevelErrors>,
-    /// How far mip 0 is from the source when both are blurred, which shows lost energy and a wrong
-    /// orientation.
+    /// How far the texels of mip 0 lie outside the range of the source's pixels around them, which
+    /// shows light in the wrong place. It keeps to [`Errors::LIMITS`].
+    pub mip0_texels: Errors,
+    /// How far the total light of mip 0 is from the source's.
     pub mip0: f64,
-    /// What `mip0` keeps to: 0.5%, or more where a cube below 128 or a tiny source cannot place a
-    /// light that exactly.
+    /// What `mip0` keeps to: 0.5%.
     pub mip0_limit: f64,
 }
 
 impl Report {
     /// Whether every figure is within `scale` times its limit.
     pub fn passes(&self, scale: f64) -> bool {
-        let (worst, limits) = (self.worst(), Errors::LIMITS.scaled(scale));
+        let worst = Errors::worst([self.worst(), self.mip0_texels]);
+        let limits = Errors::LIMITS.scaled(scale);
         worst.mean <= limits.mean
             && worst.p99 <= limits.p99
             && worst.max <= limits.max
             && self.mip0 <= self.mip0_limit * scale
     }
 
-    /// The largest of each figure over the levels.
+    /// The largest of each figure over the convolved levels.
     pub fn worst(&self) -> Errors {
         Errors::worst(self.levels.iter().map(|level| level.errors))
     }
@@ -120,7 +126,7 @@ pub fn convolve(source: &HdrImage, probes: &[Probe]) -> Result<Vec<DVec3>, RunEr
 }
 
 impl Measure {
-    /// Measures `baked`, whose values must be finite, against `source`.
+    /// Measures `baked` against `source`.
     pub fn run(
         &self,
         source: &HdrImage,
@@ -143,32 +149,21 @@ impl Measure {
             });
         }
 
-        let mip0 = baked.mips()[0];
-        let mip0 = HdrImage::new(
-            Shape::cube(mip0.size()),
-            mip0.texels().map(|[r, g, b, _]| [r, g, b]).collect::<Vec<_>>(),
-        );
-        let blurred = |image: &HdrImage, turn: DMat3, clamp: f32| {
-            let normals =
-                (0..texel_count(2)).map(|index| turn * texel_direction(2, index).as_dvec3());
-            sum::sum(
-                image,
-                clamp,
-                &normals.map(|normal| Probe { normal, roughness: 1.0 }).collect::<Vec<_>>(),
-                &rows,
-                0,
-            )
-        };
-        let (got, truths) = (
-            blurred(&mip0, DMat3::IDENTITY, 0.0)?,
-            blurred(source, self.turn(source), if self.clamp_mip0 { self.clamp } else { 0.0 })?,
-        );
-        let difference: f64 =
-            got.iter().zip(&truths).map(|(got, truth)| (got - truth).abs().element_sum()).sum();
+        let cube = baked.mips()[0];
+        let clamp = if self.clamp_mip0 { self.clamp } else { 0.0 };
+        let (picked, scattered) = self.pick(cube, &lamps);
+        let got: Vec<_> = picked
+            .iter()
+            .map(|&index| Vec4::from(cube.texel(index)).truncate().as_dvec3())
+            .collect();
+        let ranges = mip0::ranges(source, clamp, self.turn(source), cube.size(), &picked);
+        let nearest_allowed: Vec<_> =
+            got.iter().zip(ranges).map(|(got, [least, most])| got.max(least).min(most)).collect();
         Ok(Report {
             levels,
-            mip0_limit: mip0_limit(source.shape, mip0.width()),
-            mip0: difference / truths.iter().sum::<DVec3>().element_sum().max(f64::MIN_POSITIVE),
+            mip0_texels: errors(got.into_iter(), &nearest_allowed, scattered),
+            mip0: mip0::energy_error(source, clamp, cube),
+            mip0_limit: ENERGY_LIMIT,
         })
     }
 
@@ -227,21 +222,14 @@ impl Measure {
             .map(|i| stratum(i) + hash(i as u32) as usize % (stratum(i + 1) - stratum(i)))
             .collect();
         picked.extend(brightest(cube.texels().map(|[r, g, b, _]| r + g + b)));
-        picked.extend(lamps.iter().map(|lamp| cube.texel_towards(lamp.as_vec3())));
+        picked.extend(lamps.iter().map(|lamp| texel_towards(lamp.as_vec3(), cube.size())));
         (picked, scattered)
     }
 }
 
-/// A light moves by up to half a texel's diagonal, and interpolation blurs it over two pixels.
-fn mip0_limit(source: Shape, size: u32) -> f64 {
-    let moved = if size < 128 { std::f64::consts::SQRT_2 / f64::from(size) } else { 0.005 };
-    let [across, down] = source.pixel_angles();
-    moved.max(f64::from(across.max(down)).powi(2))
-}
-
-fn pixel_direction(shape: Shape, index: usize) -> DVec3 {
-    let width = shape.width as usize;
-    sum::piece(shape, (index % width) as f64 + 0.5, (index / width) as f64 + 0.5, 1.0).0
+/// The larger of two errors. Unlike `f64::max`, it keeps a NaN, so that no limit passes it.
+fn worse(a: f64, b: f64) -> f64 {
+    if a.is_nan() || a > b { a } else { b }
 }
 
 /// The indices of the largest values, which are not negative.
@@ -264,9 +252,10 @@ fn errors(got: impl Iterator<Item = DVec3>, truths: &[DVec3], scattered: usize) 
         .zip(truths)
         .map(|(got, truth)| (got - truth).abs().element_sum() / truth.element_sum().max(black))
         .collect();
-    let max = errors.iter().copied().fold(0.0, f64::max);
+    let max = errors.iter().copied().fold(0.0, worse);
     errors.truncate(scattered);
-    errors.sort_by(f64::total_cmp);
+    // A NaN sorts last once its sign is cleared.
+    errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     Errors {
         mean: errors.iter().sum::<f64>() / scattered as f64,
         p99: errors[(scattered * 99).div_ceil(100) - 1],

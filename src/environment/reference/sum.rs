@@ -48,6 +48,35 @@ pub(super) fn piece(shape: Shape, x: f64, y: f64, edge: f64) -> (DVec3, f64) {
     }
 }
 
+pub(super) fn pixel_direction(shape: Shape, index: usize) -> DVec3 {
+    let width = shape.width as usize;
+    piece(shape, (index % width) as f64 + 0.5, (index / width) as f64 + 0.5, 1.0).0
+}
+
+/// From pieces so small that a point's error is below 0.01%.
+pub(super) fn pixel_solid_angle(shape: Shape, index: usize) -> f64 {
+    let width = shape.width as usize;
+    let [across, down] = shape.pixel_angles();
+    let splits = (across.max(down) / (3.0 * WIDEST_PIECE)).ceil() as u32;
+    let centre = |part: u32| (f64::from(part) + 0.5) / f64::from(splits);
+    let part = |part: u32| {
+        let x = (index % width) as f64 + centre(part % splits);
+        piece(shape, x, (index / width) as f64 + centre(part / splits), 1.0 / f64::from(splits)).1
+    };
+    (0..splits * splits).map(part).sum()
+}
+
+/// A pixel whose luminance is scaled down to `clamp`, unless that is 0.
+pub(super) fn clamped(pixel: [f32; 3], clamp: f32) -> DVec3 {
+    let colour = glam::Vec3::from(pixel).as_dvec3();
+    let luminance = colour.dot(LUMINANCE.as_dvec3());
+    if clamp > 0.0 && luminance > clamp.into() {
+        colour * (f64::from(clamp) / luminance)
+    } else {
+        colour
+    }
+}
+
 /// The mean of `source`, clamped at `clamp`, under each probe's lobe. Each band reports its share of `cost`.
 pub(super) fn sum(
     source: &HdrImage,
@@ -85,11 +114,7 @@ fn row_pieces(
     let splits = (across.max(down) / widest).ceil() as u32;
     let mut pieces = Vec::new();
     for (x, &pixel) in source.pixels()[y as usize * width..][..width].iter().enumerate() {
-        let mut colour = glam::Vec3::from(pixel).as_dvec3();
-        let luminance = colour.dot(LUMINANCE.as_dvec3());
-        if clamp > 0.0 && luminance > clamp.into() {
-            colour *= f64::from(clamp) / luminance;
-        }
+        let colour = clamped(pixel, clamp);
         let is_bright =
             pixel.iter().sum::<f32>() * shape.narrowing(y) > bright * (splits * splits) as f32;
         let splits = if is_bright { 4 * splits } else { splits };
