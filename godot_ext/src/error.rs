@@ -25,8 +25,14 @@ pub enum Problem {
         "the builder's {method}() cannot be called with the {arguments} arguments that a planet gives it; see the help of ChunkBuilder"
     )]
     Signature { method: &'static str, arguments: usize },
-    #[error("{0}; set height_scale, such as to 1 / the planet's radius in the map's units")]
+    #[error("{0}; set map_radius if they are metres, or else set height_scale")]
     NoPlanet(TerrainError),
+    #[error("{0}; set height_encoding for those")]
+    Coloured(ovenbird::files::FileError),
+    #[error(
+        "{0} was not exported as it is; write its whole path in a scene, a resource or the script that sets height_file"
+    )]
+    NotExported(String),
     #[error("the baker has shut down")]
     ShutDown,
     #[error(transparent)]

@@ -27,9 +27,9 @@ pub struct BakeService {
 impl BakeService {
     /// Starts a lighting bake, whose result is a [BakedEnvironment].
     ///
-    /// `source` is a panorama [Image] or [Texture2D], a [Cubemap], an Array of six face [Image]s, a file
-    /// path, `"sky"` or `"stars"`. A texture is read back from the renderer during this call; an
-    /// [Image] costs nothing here.
+    /// `source` is a panorama [Image] or [Texture2D], a [Cubemap], an Array of six face [Image]s, the
+    /// path of a picture, a cube map or a folder of six faces, `"sky"` or `"stars"`. A texture is read
+    /// back from the renderer during this call; an [Image] costs nothing here.
     ///
     /// `settings` may have `size` (512), `irradiance_size` (32), `mips`, `method` (`"tree"` or
     /// `"sampled"`), `samples` (1024), `clamp` (0), `clamp_mip0` (false) and `rotation_degrees` (0).

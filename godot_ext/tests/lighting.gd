@@ -74,6 +74,53 @@ func test_a_path_is_read():
 	check_color(baked.sample_radiance(Vector3.UP), Color.WHITE * 524288, 0.001, "beyond a half")
 
 
+func test_a_cross_a_strip_and_a_folder_equal_their_faces():
+	var faces = mip0_faces((await bake(panorama(128, axes))).data)
+	var cross = Image.create_empty(128, 96, false, Image.FORMAT_RGBAF)
+	var strip = Image.create_empty(192, 32, false, Image.FORMAT_RGBAF)
+	var cells = [[2, 1], [0, 1], [1, 0], [1, 2], [1, 1], [3, 1]]
+	DirAccess.make_dir_absolute("user://faces")
+	for face in 6:
+		var whole = Rect2i(0, 0, 32, 32)
+		cross.blit_rect(faces[face], whole, Vector2i(cells[face][0], cells[face][1]) * 32)
+		strip.blit_rect(faces[face], whole, Vector2i(face * 32, 0))
+		faces[face].save_exr("user://faces/%s.exr" % ["px", "nx", "py", "ny", "pz", "nz"][face])
+	cross.save_exr("user://cross.exr")
+	save_radiance(strip, "user://strip.hdr")
+	for source in [faces, "user://strip.hdr", "user://cross.exr", "user://faces"]:
+		var baked = await bake(source)
+		for direction in [Vector3.RIGHT, Vector3.UP, Vector3(-0.6, 0, -0.8)]:
+			check_color(baked.sample_radiance(direction), axes(direction), 0.02, source)
+
+
+func save_radiance(image, path):
+	var file = FileAccess.open(path, FileAccess.WRITE)
+	file.store_string("#?RADIANCE\n\n-Y %d +X %d\n" % [image.get_height(), image.get_width()])
+	for y in image.get_height():
+		for x in image.get_width():
+			var color = image.get_pixel(x, y) * 256
+			file.store_buffer([color.r, color.g, color.b, 128])
+
+
+func test_a_format_that_only_the_engine_reads_is_left_to_it():
+	# An uncompressed TGA of 4 x 2 white pixels.
+	var file = FileAccess.open("user://white.tga", FileAccess.WRITE)
+	file.store_buffer([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 2, 0, 24, 0])
+	file.store_buffer(range(50).map(func(_index): return 255))
+	file.close()
+	var baked = await bake("user://white.tga")
+	check_color(baked.sample_radiance(Vector3.UP), Color.WHITE, 0.001, "TGA")
+	# A KTX file of two white ETC1 blocks.
+	file = FileAccess.open("user://white.ktx", FileAccess.WRITE)
+	file.store_buffer("ab4b5458203131bb0d0a1a0a".hex_decode())
+	for word in [0x04030201, 0, 1, 0, 0x8D64, 0x1907, 8, 4, 0, 0, 1, 1, 0, 16]:
+		file.store_32(word)
+	file.store_buffer("ffffff0000000000".repeat(2).hex_decode())
+	file.close()
+	baked = await bake("user://white.ktx")
+	check_color(baked.sample_radiance(Vector3.UP), Color.WHITE, 0.001, "ETC1")
+
+
 func test_it_saves_and_loads_again():
 	var typed: Dictionary[String, int] = {"size": 32}
 	var baked = await BakeService.bake_environment("stars", typed).result()

@@ -84,6 +84,36 @@ func test_a_map_in_metres_is_refused_until_it_has_a_scale():
 	expect_warning("1 voids")
 
 
+func test_a_height_file_keeps_sixteen_bits_and_follows_its_settings():
+	var file = FileAccess.open("user://ground.r16", FileAccess.WRITE)
+	for pixel in 32:
+		file.store_16(7 if pixel == 12 else 12345)
+	file.close()
+	var builder = HeightMapBuilder.new()
+	builder.height_file = "user://ground.r16"
+	builder.has_no_data = true
+	builder.no_data = 7
+	builder.height_scale = 1.0
+	var planet = planet_of(builder)
+	await settled(planet)
+	check_ground(planet, 1000.0 * (1.0 + 12345.0 / 65535.0))
+	expect_warning("1 voids")
+	builder.map_radius = 1e6
+	await settled(planet)
+	check_ground(planet, 1012.345)
+
+	var encoded = Image.create_empty(8, 4, false, Image.FORMAT_RGB8)
+	encoded.fill(Color.from_rgba8(140, 10, 0))
+	encoded.save_png("user://terrarium.png")
+	for case in [["user://gone.tif", "gone.tif"], ["user://terrarium.png", "height_encoding"]]:
+		builder.height_file = case[0]
+		await get_tree().create_timer(0.5).timeout
+		expect_error(case[1])
+	builder.height_encoding = "terrarium"
+	await settled(planet)
+	check_ground(planet, 1003.082)
+
+
 func test_bake_chunks_keeps_a_dark_colour():
 	var builder = HeightMapBuilder.new()
 	builder.color_map = Image.create_empty(64, 32, false, Image.FORMAT_RGB8)

@@ -9,7 +9,7 @@ mod source;
 pub use environment::{BakedEnvironment, light_material};
 pub use envm_format::{register_envm_format, unregister_envm_format};
 use godot::prelude::*;
-use ovenbird::environment::bake_payload_watched;
+use ovenbird::environment::{Settings, bake_payload_watched};
 use ovenbird::{JobKind, RowScheduler, Watcher};
 use source::Source;
 
@@ -17,10 +17,13 @@ use crate::job::BakeJob;
 
 pub fn start(source: &Variant, settings: &AnyDictionary) -> Gd<BakeJob> {
     BakeJob::start("BakeService.bake_environment", || {
-        let (mut settings, source) = (settings::parse(settings)?, Source::of(source)?);
-        settings.rotation_degrees += source.rotation_degrees();
+        let settings = settings::parse(settings)?;
+        let source = Source::of(source)?;
         Ok((JobKind::Lighting, move |scheduler: &dyn RowScheduler, watcher: &dyn Watcher| {
-            let payload = bake_payload_watched(&source.decode()?, &settings, scheduler, watcher)?;
+            let decoded = source.decode()?;
+            let rotation_degrees = settings.rotation_degrees + decoded.rotation_degrees;
+            let settings = Settings { rotation_degrees, ..settings };
+            let payload = bake_payload_watched(&decoded.image, &settings, scheduler, watcher)?;
             Ok(BakedEnvironment::of(payload, scheduler).to_variant())
         }))
     })

@@ -1,16 +1,16 @@
 //! What a script may give as the source of a lighting bake.
 
-use std::path::PathBuf;
-
 use godot::classes::{
-    FileAccess, Image, ProjectSettings, RenderingServer, ResourceLoader, TextureLayered,
+    FileAccess, Image, RenderingServer, ResourceLoader, TextureLayered,
     texture_layered::LayeredType,
 };
+use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::environment::{BUILT_IN_SOURCES, HdrImage, built_in_source};
-use ovenbird::files::read_source;
+use ovenbird::files::{Cause, FileError, Layout};
 
 use crate::error::Problem;
+use crate::game_file::GameFile;
 use crate::images::Snapshot;
 
 const EXPECTED: &str = "a panorama Image or Texture2D, a Cubemap, an Array of six Images, a file path, \"sky\" or \"stars\"";
@@ -19,10 +19,28 @@ const EXPECTED: &str = "a panorama Image or Texture2D, a Cubemap, an Array of si
 pub enum Source {
     Panorama(Snapshot),
     Faces(Vec<Snapshot>),
-    /// Read as the command reads it. The engine would cut a sun off at 65,408.
-    Radiance(PathBuf),
-    /// A built-in sky, or a picture that was not imported.
+    /// Read as the command reads it. The engine would cut a sun off at 65,408, and drop a gain map.
+    File(GameFile),
+    /// A built-in sky, or a picture that only the engine reads and that was not imported.
     Named(String),
+}
+
+/// A source's pixels, and the turn about +Y that puts them where Godot would show them.
+pub struct Decoded {
+    pub image: HdrImage,
+    pub rotation_degrees: f32,
+}
+
+impl Decoded {
+    /// Godot's panorama has +Z at its centre, where the library's has +X.
+    fn panorama(image: HdrImage) -> Self {
+        Self { image, rotation_degrees: -90.0 }
+    }
+
+    /// Faces are in world space.
+    fn cube(image: HdrImage) -> Self {
+        Self { image, rotation_degrees: 0.0 }
+    }
 }
 
 impl Source {
@@ -56,31 +74,48 @@ impl Source {
         }
     }
 
-    /// Godot's panorama has +Z at its centre, where the library's has +X. Cubes are in world space.
-    pub fn rotation_degrees(&self) -> f32 {
-        if matches!(self, Self::Faces(_)) { 0.0 } else { -90.0 }
-    }
-
-    pub fn decode(&self) -> Result<HdrImage, Problem> {
+    pub fn decode(&self) -> Result<Decoded, Problem> {
         match self {
             Self::Panorama(snapshot) => {
                 let floats = snapshot.colors()?;
-                Ok(HdrImage::panorama(floats.width, floats.height, floats.pixels)?)
+                Ok(Decoded::panorama(HdrImage::panorama(
+                    floats.width,
+                    floats.height,
+                    floats.pixels,
+                )?))
             }
             Self::Faces(faces) => {
-                let pixels = faces.iter().map(|face| Ok(face.colors()?.pixels)).collect::<Result<
-                    Vec<_>,
-                    Problem,
-                >>(
-                )?;
-                Ok(HdrImage::cube(faces[0].size().0, pixels.concat())?)
+                let pixels: Result<Vec<_>, Problem> =
+                    faces.iter().map(|face| Ok(face.colors()?.pixels)).collect();
+                Ok(Decoded::cube(HdrImage::cube(faces[0].size().0, pixels?.concat())?))
             }
-            Self::Radiance(path) => Ok(read_source(path)?),
-            Self::Named(name) => built_in_source(name).map_or_else(
-                || Self::panorama(Snapshot::of(Image::load_from_file(name), name)?)?.decode(),
-                Ok,
-            ),
+            Self::File(file) => match file.read_source() {
+                Ok(read) => Ok(match read.layout {
+                    // OpenEXR's cube is defined to match its panorama.
+                    Layout::Panorama | Layout::Dome | Layout::OpenexrCube => {
+                        Decoded::panorama(read.image)
+                    }
+                    _ => Decoded::cube(read.image),
+                }),
+                Err(problem @ Problem::File(FileError { cause: Cause::TexelFormat(_), .. })) => {
+                    Self::engines_texture(&file.bytes()).ok_or(problem)?.decode()
+                }
+                Err(problem) => Err(problem),
+            },
+            Self::Named(name) => match built_in_source(name) {
+                Some(image) => Ok(Decoded::panorama(image)),
+                None => Self::panorama(Snapshot::of(Image::load_from_file(name), name)?)?.decode(),
+            },
         }
+    }
+
+    /// A DDS or KTX panorama in a format that only the engine decodes, such as ETC2 or Basis.
+    fn engines_texture(bytes: &PackedByteArray) -> Option<Self> {
+        let mut image = Image::new_gd();
+        let is_dds = bytes.as_slice().starts_with(b"DDS ");
+        let load = if is_dds { Image::load_dds_from_buffer } else { Image::load_ktx_from_buffer };
+        let loaded = (load(&mut image, bytes) == Error::OK).then_some(image);
+        Self::panorama(Snapshot::of(loaded, "").ok()?).ok()
     }
 
     fn panorama(snapshot: Snapshot) -> Result<Self, Problem> {
@@ -95,8 +130,8 @@ impl Source {
         let faces = images.map(|image| Snapshot::of(image, name)).collect::<Result<Vec<_>, _>>()?;
         let sizes: Vec<_> = faces.iter().map(Snapshot::size).collect();
         if sizes.len() != 6 || sizes.iter().any(|&size| size != (sizes[0].0, sizes[0].0)) {
-            let (what, got) =
-                ("the size of each face".into(), format!("{:?}", &sizes[..sizes.len().min(7)]));
+            let what = "the size of each face".into();
+            let got = format!("{:?}", &sizes[..sizes.len().min(7)]);
             return Err(Problem::Argument { what, got, expected: "the same square for all six" });
         }
         Ok(Self::Faces(faces))
@@ -106,13 +141,11 @@ impl Source {
         if BUILT_IN_SOURCES.contains(&path) {
             return Ok(Self::Named(path.to_owned()));
         }
-        let on_disk = PathBuf::from(ProjectSettings::singleton().globalize_path(path).to_string());
-        let is_radiance =
-            on_disk.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hdr"));
-        if is_radiance && on_disk.is_absolute() && on_disk.is_file() {
-            return Ok(Self::Radiance(on_disk));
+        let file = GameFile::at(path);
+        if file.is_source() {
+            return Ok(Self::File(file));
         }
-        // An exported game has only the imported form.
+        // An exported game may have only the imported form.
         if ResourceLoader::singleton().exists(path) {
             return Self::of(&ResourceLoader::singleton().load(path).to_variant());
         }

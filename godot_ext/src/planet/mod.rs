@@ -7,6 +7,7 @@ mod drawing;
 mod edits;
 mod feed;
 mod halt;
+mod height_map;
 mod live;
 mod native;
 mod node;

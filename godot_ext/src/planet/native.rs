@@ -5,13 +5,13 @@ use std::sync::{Arc, LazyLock};
 
 use godot::prelude::*;
 use ovenbird::JobKind;
-use ovenbird::terrain::{self, Builder, ColorMap, HeightMap, NoiseProvider};
+use ovenbird::terrain::{self, Builder, NoiseProvider};
 use parking_lot::Mutex;
 
 use super::edits::fingerprint;
+use super::height_map::HeightMapBuilder;
 use crate::convert::{Options, count};
-use crate::error::{Problem, warn};
-use crate::images::Snapshot;
+use crate::error::Problem;
 
 /// An Earth-like planet from seeded noise, for a [BakedPlanet] or [method BakeService.bake_chunks].
 #[derive(GodotClass)]
@@ -41,40 +41,6 @@ pub struct NoiseBuilder {
     #[init(val = NoiseProvider::HEIGHT_SCALE)]
     height_scale: f32,
     base: Base<Resource>,
-}
-
-/// A planet from an equirectangular map, seen from outside with north at the top and +X at the centre.
-#[derive(GodotClass)]
-#[class(init, tool, base = Resource)]
-pub struct HeightMapBuilder {
-    /// An [Image] or a [Texture2D] whose red channel is the height. Use an EXR, imported losslessly:
-    /// eight bits show as terraces.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
-    height_map: Option<Gd<Resource>>,
-    /// The colours, at any size. Without one the planet is white.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
-    color_map: Option<Gd<Resource>>,
-    /// The ground is at `radius * (1 + height * height_scale)`.
-    #[export(range = (0.0, 0.2, 0.001, or_less, or_greater))]
-    #[init(val = HeightMap::NORMALISED_SCALE)]
-    height_scale: f32,
-    base: Base<Resource>,
-}
-
-// Setting the same image again, after drawing on it, is an edit too.
-#[godot_api]
-impl HeightMapBuilder {
-    #[func]
-    fn set_height_map(&mut self, map: Option<Gd<Resource>>) {
-        self.height_map = map;
-        self.base_mut().emit_changed();
-    }
-
-    #[func]
-    fn set_color_map(&mut self, map: Option<Gd<Resource>>) {
-        self.color_map = map;
-        self.base_mut().emit_changed();
-    }
 }
 
 /// A planet from your own WGSL. It needs a GPU adapter, though a software one will do.
@@ -160,34 +126,8 @@ impl Native {
             };
             Ok(Self::new(JobKind::Chunks, height_scale, move || Ok(provider.into())))
         } else if let Ok(map) = resource.clone().try_cast::<HeightMapBuilder>() {
-            let map = map.bind();
-            let snapshot = |name, map: Variant| {
-                Snapshot::of_variant(&map).unwrap_or_else(|| {
-                    Err(Problem::argument(name, &map, "an Image or a Texture2D"))
-                })
-            };
-            let heights = map
-                .height_map
-                .as_ref()
-                .map(|heights| snapshot("height_map", heights.to_variant()))
-                .transpose()?;
-            let colors = map
-                .color_map
-                .as_ref()
-                .map(|colors| snapshot("color_map", colors.to_variant()))
-                .transpose()?;
-            let height_scale = map.height_scale;
-            Ok(Self::new(JobKind::Chunks, height_scale, move || {
-                let map = height_map(heights, colors)?;
-                if height_scale == HeightMap::NORMALISED_SCALE {
-                    map.check_default_scale(height_scale).map_err(Problem::NoPlanet)?;
-                }
-                if map.replaced() > 0 {
-                    let message = format!("{} voids were filled from their rims", map.replaced());
-                    warn("HeightMapBuilder", &message);
-                }
-                Ok(map.into())
-            }))
+            let source = map.bind().source()?;
+            Ok(Self::new(JobKind::Chunks, source.height_scale(), move || Ok(source.read()?.into())))
         } else if let Ok(wgsl) = resource.clone().try_cast::<WgslBuilder>() {
             let wgsl = wgsl.bind();
             let number = |(name, value): (Variant, Variant)| {
@@ -218,18 +158,4 @@ impl Native {
             ))
         }
     }
-}
-
-/// A builder that has just been made has no map yet, and is a plain sphere.
-fn height_map(heights: Option<Snapshot>, colors: Option<Snapshot>) -> Result<HeightMap, Problem> {
-    let map = match heights.as_ref().map(Snapshot::floats).transpose()? {
-        Some(floats) => HeightMap::new(
-            floats.width,
-            floats.height,
-            floats.pixels.iter().map(|pixel| pixel[0]).collect(),
-        )?,
-        None => HeightMap::new(4, 2, vec![0.0; 8])?,
-    };
-    let Some(colors) = colors.as_ref().map(Snapshot::colors).transpose()? else { return Ok(map) };
-    Ok(map.with_colors(ColorMap::from_floats(colors.width, colors.height, colors.pixels)?))
 }

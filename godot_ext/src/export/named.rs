@@ -1,0 +1,99 @@
+//! Finds the files that a script, a scene or a resource may bake from.
+
+use std::collections::HashSet;
+
+use godot::classes::{ClassDb, PackedScene, ResourceLoader, Script};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use crate::game_file::GameFile;
+
+/// The members that take a path. A script that has neither word is not followed, so that a game's
+/// other pictures are not exported twice.
+const PATH_TAKERS: [&str; 2] = ["height_file", "bake_environment"];
+const BUILDER: &str = "HeightMapBuilder";
+
+/// The paths of the source files that the resource at `path` names in full.
+pub fn files_named_by(path: &GString, class: &GString) -> Vec<String> {
+    let class = class.to_string();
+    let may_name = ["PackedScene", "Resource", "ChunkBuilder", BUILDER].contains(&&*class)
+        || ClassDb::singleton().is_parent_class(&class, "Script");
+    let mut search = Search::default();
+    if may_name && let Some(resource) = ResourceLoader::singleton().load(path) {
+        search.resource(resource);
+    }
+    if search.has_path_taker {
+        search.paths.append(&mut search.strings);
+    }
+    let in_project = |path: &&String| path.starts_with("res://") || path.starts_with("uid://");
+    search.paths.iter().filter(in_project).flat_map(|path| GameFile::at(path).sources()).collect()
+}
+
+#[derive(Default)]
+struct Search {
+    paths: Vec<String>,
+    /// Every stored string. They count only if a script beside them might bake from one.
+    strings: Vec<String>,
+    has_path_taker: bool,
+    seen: HashSet<InstanceId>,
+}
+
+impl Search {
+    fn resource(&mut self, resource: Gd<Resource>) {
+        if !self.seen.insert(resource.instance_id()) {
+            return;
+        }
+        if let Ok(script) = resource.clone().try_cast::<Script>() {
+            self.script(&script);
+        } else if resource.is_class(BUILDER) {
+            self.paths.push(resource.get("height_file").to_string());
+        } else if resource.get_script().is_some()
+            || resource.clone().try_cast::<PackedScene>().is_ok()
+        {
+            // The engine's other resources hold no path of ours, and reading a mesh's data is slow.
+            for property in resource.get_property_list().iter_shared() {
+                let usage = property.get_or_nil("usage").try_to::<i64>().unwrap_or_default();
+                if usage & PropertyUsageFlags::STORAGE.ord() as i64 != 0 {
+                    self.value(&resource.get(&property.get_or_nil("name").to_string()));
+                }
+            }
+        }
+    }
+
+    fn value(&mut self, value: &Variant) {
+        if let Ok(resource) = value.try_to() {
+            self.resource(resource);
+        } else if let Ok(string) = value.try_to::<GString>() {
+            self.strings.push(string.to_string());
+        } else if value.get_type() == VariantType::PACKED_STRING_ARRAY {
+            // The binding converts any value at all to a packed array, so the type is asked first.
+            let strings: PackedStringArray = value.to();
+            self.strings.extend(strings.as_slice().iter().map(GString::to_string));
+        } else if let Ok(array) = value.try_to::<AnyArray>() {
+            array.iter_shared().for_each(|item| self.value(&item));
+        } else if let Ok(dictionary) = value.try_to::<AnyDictionary>() {
+            dictionary.iter_shared().for_each(|(_, item)| self.value(&item));
+        }
+    }
+
+    fn script(&mut self, script: &Gd<Script>) {
+        let code = script.get_source_code().to_string();
+        if PATH_TAKERS.iter().any(|name| code.contains(name)) {
+            self.has_path_taker = true;
+            self.paths.extend(quoted_paths(&code).map(str::to_owned));
+        }
+        if let Some(base) = script.get_base_script() {
+            self.resource(base.upcast());
+        }
+    }
+}
+
+/// The string literals with a scheme, but for those that go straight to `load` or `preload`.
+fn quoted_paths(code: &str) -> impl Iterator<Item = &str> {
+    code.match_indices("://").filter_map(|(at, _)| {
+        let before = code[..at].trim_end_matches(char::is_alphabetic);
+        let quote = before.chars().next_back().filter(|&quote| quote == '"' || quote == '\'')?;
+        let is_loaded = before.trim_end_matches(quote).trim_end().ends_with("load(");
+        code[before.len()..].split(quote).next().filter(|_| !is_loaded)
+    })
+}

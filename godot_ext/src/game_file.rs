@@ -1,0 +1,125 @@
+//! A file or a folder by its Godot path, for the library to read. It may be on disk or in a game's pack.
+
+use std::path::{Path, PathBuf};
+
+use godot::classes::{ConfigFile, DirAccess, FileAccess, Os, ProjectSettings, ResourceUid};
+use godot::global::Error;
+use godot::prelude::*;
+use ovenbird::files::{
+    Cause, ElevationReading, FileError, Listing, PICTURE_EXTENSIONS, Source, SourceFile,
+};
+use ovenbird::terrain::HeightMap;
+
+use crate::error::Problem;
+
+/// Any thread may read it.
+pub struct GameFile {
+    /// Never a `uid://`.
+    path: String,
+}
+
+impl GameFile {
+    pub fn at(path: &str) -> Self {
+        let uids = ResourceUid::singleton();
+        let id = uids.text_to_id(path);
+        Self {
+            path: if uids.has_id(id) { uids.get_id_path(id).to_string() } else { path.to_owned() },
+        }
+    }
+
+    /// Whether it is there as it was saved, is for the library, and was not imported as a `Cubemap`,
+    /// whose arrangement only its import settings know.
+    pub fn is_source(&self) -> bool {
+        self.is_folder() || (self.is_one_of(&PICTURE_EXTENSIONS) && !self.is_imported_cube())
+    }
+
+    /// The paths of the files that a bake from it would read.
+    pub fn sources(&self) -> Vec<String> {
+        if self.is_folder() {
+            let listing = self.on_disk().and_then(|folder| Listing::of(&folder).ok());
+            let sources = listing.unwrap_or_default().sources;
+            let cubes = sources.iter().filter(|source| matches!(source, Source::NamedFaces(_)));
+            let names = cubes.flat_map(Source::files).filter_map(|file| file.file_name());
+            names.map(|name| self.child(&name.to_string_lossy()).path).collect()
+        } else if self.is_source() || self.is_one_of(&ElevationReading::HEADERLESS_EXTENSIONS) {
+            vec![self.path.clone()]
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn read_source(&self) -> Result<SourceFile, Problem> {
+        if let Some(path) = self.on_disk() {
+            Ok(SourceFile::open(path, None)?)
+        } else if self.is_folder() {
+            self.read_packed_faces()
+        } else {
+            Ok(SourceFile::from_bytes(self.bytes().to_vec(), None)
+                .map_err(|cause| self.fault(cause))?)
+        }
+    }
+
+    pub fn read_height_map(&self, reading: &ElevationReading) -> Result<HeightMap, Problem> {
+        match self.on_disk() {
+            Some(path) => Ok(reading.read(path)?),
+            None if FileAccess::file_exists(&self.path) => {
+                Ok(reading.read_bytes(&self.path, self.bytes().to_vec())?)
+            }
+            None if Os::singleton().has_feature("template") && self.path.starts_with("res://") => {
+                Err(Problem::NotExported(self.path.clone()))
+            }
+            None => Err(Problem::Missing(self.path.clone())),
+        }
+    }
+
+    pub fn bytes(&self) -> PackedByteArray {
+        FileAccess::get_file_as_bytes(&self.path)
+    }
+
+    /// The library finds faces by their files' names, so they are unpacked for it.
+    fn read_packed_faces(&self) -> Result<SourceFile, Problem> {
+        let refused = |error: std::io::Error| self.fault(error.into());
+        // Not every platform has a folder for temporary files, but each has this one.
+        let unpacked = tempfile::tempdir_in(Os::singleton().get_user_data_dir().to_string())
+            .map_err(refused)?;
+        for name in DirAccess::get_files_at(&self.path).as_slice().iter().map(GString::to_string) {
+            let file = self.child(&name);
+            if file.is_one_of(&PICTURE_EXTENSIONS) {
+                std::fs::write(unpacked.path().join(name), file.bytes().as_slice())
+                    .map_err(refused)?;
+            }
+        }
+        Ok(SourceFile::open(unpacked.path(), None).map_err(|error| self.fault(error.cause))?)
+    }
+
+    /// In an exported game, `res://` has no place on disk.
+    fn on_disk(&self) -> Option<PathBuf> {
+        let path = ProjectSettings::singleton().globalize_path(&self.path).to_string();
+        Some(PathBuf::from(path)).filter(|path| path.is_absolute() && path.exists())
+    }
+
+    fn is_folder(&self) -> bool {
+        !self.path.is_empty() && DirAccess::dir_exists_absolute(&self.path)
+    }
+
+    fn is_one_of(&self, extensions: &[&str]) -> bool {
+        let own = Path::new(&self.path).extension().unwrap_or_default();
+        extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+            && FileAccess::file_exists(&self.path)
+    }
+
+    fn is_imported_cube(&self) -> bool {
+        let mut import = ConfigFile::new_gd();
+        import.load(&format!("{}.import", self.path)) == Error::OK
+            && import.has_section_key("remap", "type")
+            && import.get_value("remap", "type").to_string() == "CompressedCubemap"
+    }
+
+    fn child(&self, name: &str) -> Self {
+        Self { path: GString::from(&self.path).path_join(name).to_string() }
+    }
+
+    fn fault(&self, cause: Cause) -> FileError {
+        FileError { path: self.path.clone().into(), cause }
+    }
+}
