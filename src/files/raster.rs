@@ -101,19 +101,19 @@ impl Raster {
         if self.channels == 3 && !self.is_planar {
             return self.sample.widen(self.line(y, 3), row.as_flattened_mut());
         }
-        let step = if self.is_planar { 1 } else { self.channels };
-        scratch.resize(self.width * step, 0.0);
-        for color in 0..3 {
-            let channel = if self.channels < 3 { 0 } else { color };
-            if self.is_planar {
-                self.sample.widen(self.line(channel * self.height + y, 1), scratch);
-            } else if color == 0 {
-                self.sample.widen(self.line(y, step), scratch);
+        if self.is_planar {
+            scratch.resize(self.width, 0.0);
+            for color in 0..3 {
+                let plane = if self.channels < 3 { 0 } else { color };
+                self.sample.widen(self.line(plane * self.height + y, 1), scratch);
+                row.iter_mut().zip(&*scratch).for_each(|(pixel, &value)| pixel[color] = value);
             }
-            let first = if self.is_planar { 0 } else { channel };
-            for (pixel, samples) in row.iter_mut().zip(scratch.chunks_exact(step)) {
-                pixel[color] = samples[first];
-            }
+            return;
+        }
+        scratch.resize(self.width * self.channels, 0.0);
+        self.sample.widen(self.line(y, self.channels), scratch);
+        for (pixel, samples) in row.iter_mut().zip(scratch.chunks_exact(self.channels)) {
+            *pixel = samples.first_chunk().copied().unwrap_or([samples[0]; 3]);
         }
     }
 

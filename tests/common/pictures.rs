@@ -5,13 +5,17 @@ use std::io::Cursor;
 use image::{ImageEncoder, RgbImage};
 use ovenbird::files::{Cause, SourceFile};
 
-/// `scripts/fuzz` starts from the small files that the tests read, and names a folder to get them.
 pub fn read(bytes: &[u8]) -> Result<SourceFile, Cause> {
-    if let Some(seeds) = std::env::var_os("OVENBIRD_FUZZ_SEEDS").filter(|_| bytes.len() < 4096) {
+    keep_as_seed(bytes);
+    SourceFile::from_bytes(bytes.to_vec(), None)
+}
+
+/// `scripts/fuzz` starts from the small files that the tests read, and names a folder to get them.
+pub fn keep_as_seed(bytes: &[u8]) {
+    if let Some(seeds) = std::env::var_os("OVENBIRD_FUZZ_SEEDS").filter(|_| bytes.len() < 20_000) {
         std::fs::write(std::path::Path::new(&seeds).join(format!("test-{}", bytes.len())), bytes)
             .unwrap();
     }
-    SourceFile::from_bytes(bytes.to_vec(), None)
 }
 
 /// A 16-bit PNG with these chunks before its pixels.

@@ -52,6 +52,7 @@ fn headerless(values: impl IntoIterator<Item = u16>) -> Vec<u8> {
 
 /// The range and the count of voids.
 fn read(reading: ElevationReading, bytes: Vec<u8>) -> ([f32; 2], usize) {
+    crate::common::pictures::keep_as_seed(&bytes);
     let map = reading.read_bytes("map", bytes).unwrap();
     (map.height_range(), map.replaced())
 }

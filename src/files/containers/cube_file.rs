@@ -46,9 +46,13 @@ impl CubeFile {
         let level = |mip: usize| {
             let raster = texture.decode(bytes, mip)?;
             let mut cube = Cube::new(texture.width >> mip);
-            let colors: &[[f32; 3]] = bytemuck::cast_slice(&raster.bytes);
-            for (texel, color) in cube.texels_mut().iter_mut().zip(colors) {
-                texel[..3].copy_from_slice(color);
+            let mut colors = vec![[0.0; 3]; raster.width];
+            let mut scratch = Vec::new();
+            for (y, texels) in cube.texels_mut().chunks_mut(raster.width).enumerate() {
+                raster.read_row(y, &mut colors, &mut scratch);
+                for (texel, color) in texels.iter_mut().zip(&colors) {
+                    texel[..3].copy_from_slice(color);
+                }
             }
             Ok(cube)
         };

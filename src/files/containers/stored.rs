@@ -34,6 +34,16 @@ impl Encoding {
         bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
     }
 
+    /// The type and the number of its channels, if they can be copied as they are. That is several
+    /// times quicker for half floats than the `dds` crate's conversion.
+    fn plain_channels(self) -> Option<(Sample, usize)> {
+        match self {
+            Self::Rgb(sample) => Some((sample, 3)),
+            Self::Dds(Format::R16G16B16A16_FLOAT) => Some((Sample::F16, 4)),
+            Self::Dds(_) => None,
+        }
+    }
+
     /// Whether it has eight bits a channel or fewer. Such texels are sRGB unless their file rules that out.
     pub fn is_low_range(self) -> bool {
         match self {
@@ -101,7 +111,7 @@ pub(super) fn span(file: &[u8], start: usize, len: usize) -> Result<Range<usize>
 }
 
 impl StoredTexture {
-    /// One mip as RGB, with its faces one below another.
+    /// One mip, with its faces one below another.
     pub fn decode(&self, file: &[u8], mip: usize) -> Result<Raster, Cause> {
         let width = (self.width >> mip).max(1);
         let height = (self.height >> mip).max(1);
@@ -116,16 +126,14 @@ impl StoredTexture {
             }
         };
 
-        let sample = match self.encoding {
-            Encoding::Rgb(sample) => sample,
-            low_range if low_range.is_low_range() => Sample::U8,
-            Encoding::Dds(_) => Sample::F32,
-        };
-        let mut raster = Raster::zeroed((width, height * self.faces), sample, 3)?;
-        let row_bytes = 3 * sample.bytes() * width as usize;
+        let plain = self.encoding.plain_channels();
+        let decoded = if self.encoding.is_low_range() { Sample::U8 } else { Sample::F32 };
+        let (sample, channels) = plain.unwrap_or((decoded, 3));
+        let mut raster = Raster::zeroed((width, height * self.faces), sample, channels)?;
+        let row_bytes = channels * sample.bytes() * width as usize;
         let targets = raster.bytes.par_chunks_mut(row_bytes * height as usize);
         targets.zip(faces).try_for_each(|(target, mut face)| {
-            let Encoding::Dds(format) = self.encoding else {
+            let (Encoding::Dds(format), None) = (self.encoding, plain) else {
                 let rows =
                     target.chunks_mut(row_bytes).zip(face.chunks(face.len() / height as usize));
                 rows.for_each(|(target, padded)| target.copy_from_slice(&padded[..row_bytes]));

@@ -67,27 +67,35 @@ fn damaged(cause: impl std::fmt::Display) -> Cause {
     Cause::GainMap(format!("its metadata is damaged: {cause}"))
 }
 
+/// A decoded gain map.
+pub(super) struct Gains {
+    params: GainMapParams,
+    map: Raster,
+    /// The space in whose primaries the gains apply, unless that is the base picture's.
+    own_space: Option<ColorSpace>,
+}
+
 impl GainMap {
-    /// Takes the base picture, linear in the primaries of `base`, to its full light in Rec. 709.
-    pub fn apply(
-        self,
-        pixels: &mut [[f32; 3]],
-        size: (u32, u32),
-        base: &ColorSpace,
-    ) -> Result<(), Cause> {
+    pub fn decode(self) -> Result<Gains, Cause> {
         let Self { params, picture } = self;
-        // The gains may be meant for the primaries of the map's own profile.
         let own_space = match &picture.color {
             tag @ ColorTag::Icc(_) if !params.use_base_color_space => Some(ColorSpace::of(tag)?),
             _ => None,
         };
-        if let Some(own) = own_space.as_ref().filter(|own| own.matrix != base.matrix) {
-            let [from, to] = [base, own].map(|space| space.matrix.unwrap_or(Mat3::IDENTITY));
+        Ok(Gains { params, map: (picture.decode)(Channels::Color)?, own_space })
+    }
+}
+
+impl Gains {
+    /// Takes the base picture, linear in the primaries of `base`, to its full light in Rec. 709.
+    pub fn apply(&self, pixels: &mut [[f32; 3]], size: (u32, u32), base: &ColorSpace) {
+        let space = self.own_space.as_ref().unwrap_or(base);
+        if space.matrix != base.matrix {
+            let [from, to] = [base, space].map(|space| space.matrix.unwrap_or(Mat3::IDENTITY));
             change_primaries(pixels, to.inverse() * from);
         }
-        brighten(pixels, size, &(picture.decode)(Channels::Color)?, &params);
-        own_space.as_ref().unwrap_or(base).to_rec_709(pixels);
-        Ok(())
+        brighten(pixels, size, &self.map, &self.params);
+        space.to_rec_709(pixels);
     }
 }
 

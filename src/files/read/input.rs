@@ -10,9 +10,9 @@ use crate::pages::Pages;
 /// Large enough that decoders seldom call the system, and that it holds any format's signature and mark.
 const BUFFER_BYTES: usize = 1 << 16;
 
-pub(in crate::files) trait ReadSeek: Read + Seek {}
+pub(in crate::files) trait ReadSeek: Read + Seek + Send {}
 
-impl<T: Read + Seek> ReadSeek for T {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
 
 pub(in crate::files) type Reader = BufReader<Box<dyn ReadSeek>>;
 

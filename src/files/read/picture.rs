@@ -24,7 +24,7 @@ pub(super) enum Channels {
     First,
 }
 
-type Decode = Box<dyn FnOnce(Channels) -> Result<Raster, Cause>>;
+type Decode = Box<dyn FnOnce(Channels) -> Result<Raster, Cause> + Send>;
 
 /// What GDAL and GeoTIFF's tags say of a TIFF's values.
 #[derive(Debug, Clone, Default)]
@@ -57,7 +57,7 @@ impl Picture {
         kind: &'static str,
         stored_size: (u32, u32),
         color: ColorTag,
-        decode: impl FnOnce(Channels) -> Result<Raster, Cause> + 'static,
+        decode: impl FnOnce(Channels) -> Result<Raster, Cause> + Send + 'static,
     ) -> Self {
         Self {
             kind,
@@ -105,10 +105,14 @@ impl Picture {
     /// Linear Rec. 709 colours, upright, and the name of the colour space that they were stored in.
     pub fn into_colors(self) -> Result<(Pixels, String), Cause> {
         let space = ColorSpace::of(&self.color)?;
-        let mut pixels = space.linearise((self.decode)(Channels::Color)?)?;
-        let name = match self.gain_map {
-            Some(gain_map) => {
-                gain_map.apply(&mut pixels, self.stored_size, &space)?;
+        let (base, gains) = match self.gain_map {
+            Some(map) => rayon::join(|| (self.decode)(Channels::Color), || Some(map.decode())),
+            None => ((self.decode)(Channels::Color), None),
+        };
+        let mut pixels = space.linearise(base?)?;
+        let name = match gains {
+            Some(gains) => {
+                gains?.apply(&mut pixels, self.stored_size, &space);
                 format!("{} with a gain map", space.name)
             }
             None => {

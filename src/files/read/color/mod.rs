@@ -7,7 +7,7 @@ mod primaries;
 use std::sync::Arc;
 
 pub(super) use cicp::Cicp;
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat3A, Vec3A};
 use moxcms::TransformF32Executor;
 pub(super) use primaries::{Primaries, of_interop_id};
 use rayon::prelude::*;
@@ -17,6 +17,9 @@ use crate::files::Cause;
 use crate::files::raster::{Raster, Sample};
 use crate::files::srgb::srgb_to_linear;
 use crate::pages::Pages;
+
+/// Enough that sharing out the work costs little beside it.
+const PIXELS_PER_TASK: usize = 1 << 14;
 
 /// What a file says of its colours. It is interpreted only if colours are asked for, so a height
 /// map is not refused for its profile.
@@ -33,7 +36,7 @@ pub(super) enum ColorTag {
 }
 
 /// From a stored value, where white is 1, to linear light.
-type Curve = Box<dyn Fn(f32) -> f32 + Sync>;
+type Curve = Box<dyn Fn(f32) -> f32 + Send + Sync>;
 
 enum Transfer {
     Linear,
@@ -145,19 +148,32 @@ impl ColorSpace {
 
 /// The light of every code from 0 to `white`.
 fn tabulate(curve: &Curve, white: f32) -> Vec<f32> {
-    // An eight-bit table is quicker made than shared out.
-    let codes = (0..=white as u16).into_par_iter().with_min_len(1024);
-    codes.map(|code| curve(f32::from(code) / white)).collect()
+    // Evaluating PQ at all 65,536 codes takes as long as decoding a 1k PNG. Between every 15th code,
+    // which divides 65,535, a straight line is within 1e-6 of white.
+    let stride: u16 = if white > 255.0 { 15 } else { 1 };
+    let knots: Vec<_> = (0..=white as u16)
+        .step_by(stride.into())
+        .map(|code| curve(f32::from(code) / white))
+        .collect();
+    let between = |pair: &[f32]| {
+        let [start, end] = [pair[0], pair[1]];
+        (0..stride).map(move |step| start + (end - start) * f32::from(step) / f32::from(stride))
+    };
+    knots.windows(2).flat_map(between).chain(knots.last().copied()).collect()
 }
 
 /// A colour outside the new gamut is clipped to it. NaNs and infinities stay in their own channels,
 /// for `HdrImage` to count and repair, where the matrix would spread them to all three.
 pub(super) fn change_primaries(pixels: &mut [[f32; 3]], matrix: Mat3) {
-    pixels.par_iter_mut().for_each(|pixel| {
-        let stored = Vec3::from(*pixel);
-        let is_finite = stored.is_finite_mask();
-        let stand_in = Vec3::select(stored.cmpgt(Vec3::ZERO), Vec3::splat(OVERFLOW), Vec3::ZERO);
-        let changed = matrix * Vec3::select(is_finite, stored, stand_in);
-        *pixel = Vec3::select(is_finite, changed.max(Vec3::ZERO), stored).into();
+    let matrix = Mat3A::from(matrix);
+    pixels.par_chunks_mut(PIXELS_PER_TASK).for_each(|pixels| {
+        for pixel in pixels {
+            let stored = Vec3A::from(*pixel);
+            let is_finite = stored.is_finite_mask();
+            let stand_in =
+                Vec3A::select(stored.cmpgt(Vec3A::ZERO), Vec3A::splat(OVERFLOW), Vec3A::ZERO);
+            let changed = matrix * Vec3A::select(is_finite, stored, stand_in);
+            *pixel = Vec3A::select(is_finite, changed.max(Vec3A::ZERO), stored).into();
+        }
     });
 }

@@ -2,8 +2,7 @@
 //! lacks with grey.
 
 use std::io::Cursor;
-use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use memchr::memmem;
 use zune_jpeg::errors::DecodeErrors;
@@ -33,18 +32,18 @@ const APPLE_NAMESPACE: &str = "http://ns.apple.com/HDRGainMap/1.0/";
 /// A file from the start of one of its pictures on.
 #[derive(Clone)]
 struct Tail {
-    file: Rc<Pages<u8>>,
+    file: Arc<Pages<u8>>,
     start: usize,
 }
 
 impl AsRef<[u8]> for Tail {
     fn as_ref(&self) -> &[u8] {
-        &self.file.deref()[self.start..]
+        &self.file[self.start..]
     }
 }
 
 pub(super) fn open(input: Input) -> Result<Picture, Cause> {
-    let file = Rc::new(input.into_bytes()?);
+    let file = Arc::new(input.into_bytes()?);
     let (picture, info) = open_one(Tail { file: file.clone(), start: 0 })?;
     Ok(Picture { gain_map: find_gain_map(&file, &info)?, ..picture })
 }
@@ -76,7 +75,7 @@ fn open_one(bytes: Tail) -> Result<(Picture, ImageInfo), Cause> {
 
 /// The other pictures are found by their markers, since tools that edit tags leave the offsets in the
 /// multi-picture index wrong.
-fn find_gain_map(file: &Rc<Pages<u8>>, base: &ImageInfo) -> Result<Option<GainMap>, Cause> {
+fn find_gain_map(file: &Arc<Pages<u8>>, base: &ImageInfo) -> Result<Option<GainMap>, Cause> {
     let has_index = base.multi_picture_information.is_some();
     let in_iso = !base.gain_map_info.is_empty();
     let in_xmp = Properties::of(base.xmp_data.as_deref(), gain_map::XMP_NAMESPACE)?.has("Version");
