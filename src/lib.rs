@@ -23,26 +23,19 @@
 
 mod backend;
 pub mod environment;
-mod error;
 #[cfg(feature = "files")]
 pub mod files;
 pub mod gpu;
-mod lanes;
 mod noise;
-mod pages;
-mod progress;
 mod schedule;
 mod service;
 #[cfg(test)]
 mod shader_tests;
-mod sync;
 pub mod terrain;
 
 pub use backend::{Backend, BackendChoice};
-pub use error::RunError;
 pub use gpu::Gpu;
-pub use progress::{Cost, Unwatched, Watcher};
-pub use schedule::{Kernel, RowScheduler, Rows, Serial, Threads};
+pub use schedule::{Cost, RowScheduler, RunError, Serial, Threads, Unwatched, Watcher};
 pub use service::{Baker, Busy, JobError, JobKind, Ticket};
 pub use {glam, wgpu};
 

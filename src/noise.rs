@@ -1,6 +1,6 @@
 //! Seeded three-dimensional simplex noise.
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// Odd multipliers that scatter a lattice point's x, y and z, and one that mixes the result.
 pub(crate) const SCATTER: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x9e37_79b1];

@@ -94,8 +94,12 @@ fn every_shader_file_is_valid_without_optional_features() {
         parse(shader);
         checked.extend(shader.files);
     }
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
-        let path = file.unwrap().path();
+    let mut paths = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")];
+    while let Some(path) = paths.pop() {
+        if let Ok(entries) = std::fs::read_dir(&path) {
+            paths.extend(entries.map(|entry| entry.unwrap().path()));
+            continue;
+        }
         assert!(
             checked.contains(&*std::fs::read_to_string(&path).unwrap()),
             "{path:?} is not checked"
@@ -125,16 +129,16 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_rust_twin() {
         let (module, _) = parse(shader);
         for (_, global) in module.global_variables.iter() {
             if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
-                compare(&module, global.ty, &mut seen);
+                compare(&module, global.ty, global.space == AddressSpace::Uniform, &mut seen);
             }
         }
     }
     assert_eq!(seen, LAYOUTS.iter().map(|layout| layout.name).collect());
 }
 
-fn compare(module: &Module, ty: Handle<Type>, seen: &mut BTreeSet<&'static str>) {
+fn compare(module: &Module, ty: Handle<Type>, is_uniform: bool, seen: &mut BTreeSet<&'static str>) {
     match &module.types[ty].inner {
-        TypeInner::Array { base, .. } => compare(module, *base, seen),
+        TypeInner::Array { base, .. } => compare(module, *base, false, seen),
         TypeInner::Struct { members, span } => {
             let name = module.types[ty].name.as_deref().unwrap();
             let rust = LAYOUTS
@@ -146,9 +150,15 @@ fn compare(module: &Module, ty: Handle<Type>, seen: &mut BTreeSet<&'static str>)
                 .iter()
                 .map(|m| (m.name.as_deref().unwrap(), m.offset as usize, size(m.ty)))
                 .collect();
-            assert_eq!((&wgsl[..], *span as usize), (rust.fields, rust.size), "{name}");
+            // A uniform buffer is made long enough for WGSL's padding at the end of the struct.
+            let size = if is_uniform {
+                rust.size.next_multiple_of(16).min(*span as usize).max(rust.size)
+            } else {
+                rust.size
+            };
+            assert_eq!((&wgsl[..], *span as usize), (rust.fields, size), "{name}");
             seen.insert(rust.name);
-            members.iter().for_each(|member| compare(module, member.ty, seen));
+            members.iter().for_each(|member| compare(module, member.ty, false, seen));
         }
         _ => {}
     }

@@ -7,7 +7,9 @@ use super::{
     Convention, Cube, CubeBake, EnvError, HdrImage, Payload, Settings, Texel, cost, device,
 };
 use crate::gpu::Job;
-use crate::{Cost, Kernel, RowScheduler, Rows, RunError, Unwatched, Watcher};
+use crate::gpu::Kernel;
+use crate::schedule::Rows;
+use crate::{Cost, RowScheduler, RunError, Unwatched, Watcher};
 
 /// Bakes the irradiance cube and the mip chain of `source` into a payload.
 pub fn bake_payload(
@@ -40,7 +42,7 @@ pub(crate) fn bake_under(
     let mut payload =
         Payload::zeroed(settings.irradiance_size, settings.size, settings.mip_count())?;
     let outputs = recipe.split(payload.texels_mut());
-    scheduler.run(&mut Lighting { source, recipe, outputs }, watcher)?;
+    Lighting { source, recipe, outputs }.run_on(scheduler, watcher)?;
     Ok(payload)
 }
 
@@ -90,7 +92,7 @@ fn bake_cubes(
     recipe.levels = recipe.levels.drain(levels).collect();
     let mut cubes: Vec<_> = recipe.levels.iter().map(|level| Cube::new(level.size)).collect();
     let outputs = cubes.iter_mut().map(Cube::texels_mut).collect();
-    scheduler.run(&mut Lighting { source, recipe, outputs }, &Unwatched)?;
+    Lighting { source, recipe, outputs }.run_on(scheduler, &Unwatched)?;
     Ok(cubes)
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, UVec2, Vec2, Vec3, Vec4};
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// Linear RGB and an alpha of 1.
 pub type Texel = [f32; 4];

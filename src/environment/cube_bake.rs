@@ -12,7 +12,8 @@ use super::sampled::{Lookup, Sample, samples};
 use super::shrink::fitted;
 use super::tree::{Lobe, Tree, trunk_band};
 use super::{Cube, EnvError, FaceRow, HdrImage, Method, Settings, Texel, cost};
-use crate::{Cost, RowScheduler, Rows, RunError, Unwatched};
+use crate::schedule::Rows;
+use crate::{Cost, RowScheduler, RunError, Unwatched};
 
 /// What the rows of one bake share, for a caller who drives them on threads of their own. The
 /// result has the same bytes as [`bake_payload`](super::bake_payload) on any CPU scheduler.

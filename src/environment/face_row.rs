@@ -3,7 +3,7 @@
 use super::Texel;
 use crate::Cost;
 use crate::gpu::Job;
-use crate::lanes::LANES;
+use crate::schedule::lanes::LANES;
 
 /// The texels in a band of whole rows, within one face, that costs at most `budget` if it can.
 pub(crate) fn band_texels(size: u32, texel_cost: Cost, budget: Cost) -> usize {

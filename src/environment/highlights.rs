@@ -14,9 +14,10 @@ use super::image::Shape;
 use super::resample::panorama_position;
 use super::tree::pixel_grid::PixelGrid;
 use super::{HdrImage, Projection};
+use crate::RunError;
 use crate::gpu::shared_struct;
-use crate::lanes::*;
-use crate::{Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
 
 /// Below the ceiling no pixel has more than this share of the source's light, so the most that taps
 /// can lose of one is 0.02% of the whole.

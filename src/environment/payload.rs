@@ -8,7 +8,7 @@ use super::cube::texel_count;
 use super::settings::check_mip_count;
 use super::{Cube, CubeView, EnvError, Texel, check_sizes};
 use crate::RunError;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 #[cfg(target_endian = "big")]
 compile_error!("ENVM is little-endian, and is read and written in place");

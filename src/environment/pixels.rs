@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::RunError;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// RGB pixels, as a caller gave them or in pages of our own, which fill faster.
 #[derive(Debug)]

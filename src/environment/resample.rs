@@ -14,9 +14,10 @@ use super::highlights::Highlights;
 use super::image::{Shape, clamp_scale};
 use super::recipe::Recipe;
 use super::{FaceRow, HdrImage, Projection, Texel, cost};
-use crate::lanes::*;
-use crate::pages::Pages;
-use crate::{Cost, Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
+use crate::schedule::pages::Pages;
+use crate::{Cost, RunError};
 
 /// More taps across a texel than this would make one shader invocation too long.
 const MOST_TAPS: u32 = 16;

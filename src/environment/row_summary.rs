@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct RowSummary {

@@ -8,10 +8,11 @@ use super::cube::{FACES, face_directions, locate_on_cube, texel_corners};
 use super::recipe::Filter;
 use super::resample::Resampler;
 use super::{FaceRow, Texel};
+use crate::RunError;
 use crate::gpu::shared_struct;
-use crate::lanes::*;
-use crate::pages::Pages;
-use crate::{Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
+use crate::schedule::pages::Pages;
 
 /// Steps around the normal in the irradiance grid of [`Method::Sampled`](super::Method::Sampled).
 pub const DEFAULT_IRRADIANCE_PHI_SAMPLES: u32 = 64;

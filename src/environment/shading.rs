@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::EnvMapView;
 
 /// [`env_brdf_approx`], [`diffuse_ambient`] and [`specular_ambient`] in WGSL, to prepend to a shader.
-pub const WGSL: &str = include_str!("../../shaders/env_brdf.wgsl");
+pub const WGSL: &str = include_str!("../../shaders/environment/env_brdf.wgsl");
 
 /// Karis's analytic fit of the split sum's second factor, in place of a BRDF table: the scale and
 /// the bias of F0.

@@ -15,8 +15,9 @@ use super::recipe::Recipe;
 use super::resample::POLE_WARP;
 use super::row_summary::RowSummary;
 use super::{HdrImage, Projection, cost};
-use crate::lanes::*;
-use crate::{Cost, Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
+use crate::{Cost, RunError};
 
 const PIXELS_PER_TEXEL: f32 = 2.5;
 /// The tent then dims the narrowest lobe's peak by under 0.2%.

@@ -13,7 +13,7 @@ use super::error::naming;
 use super::folder_lock::FolderLock;
 use super::{Cause, FileError};
 use crate::RunError;
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 /// A file to be written in one atomic step: a reader, or a failure, sees the old one or the new one.
 #[derive(Debug, Clone)]

@@ -4,7 +4,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use crate::RunError;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// The type of one channel of one pixel, in this machine's byte order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

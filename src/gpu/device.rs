@@ -6,7 +6,7 @@ use wgpu::{ComputePipeline, DeviceType, ErrorFilter};
 
 use super::{Adapter, GpuError, Shader, adapter};
 use crate::Cost;
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 /// A device with its compiled pipelines, and the [`RowScheduler`](crate::RowScheduler) that runs
 /// the WGSL kernels. Clones share both; keep one, since compiling takes longer than a bake.
@@ -15,6 +15,16 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pipelines: Arc<Mutex<HashMap<&'static str, Arc<CompiledOnce>>>>,
+    tuning: Tuning,
+}
+
+/// How the kernels divide their work. The results are the same, but for rounding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tuning {
+    /// For a real GPU: many invocations share each piece of work, so that none runs long.
+    Hardware,
+    /// For an adapter that runs on the CPU, where barriers are slow: each invocation works alone.
+    Software,
 }
 
 /// Empty until a compilation succeeds: a failure may pass, as a lack of memory does.
@@ -47,7 +57,20 @@ impl Gpu {
     /// Shares a device that the caller already has. It needs wgpu's default limits and no feature.
     /// Its error handlers are left alone.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, pipelines: Arc::default() }
+        let is_software = device.adapter_info().device_type == DeviceType::Cpu;
+        let tuning = if is_software { Tuning::Software } else { Tuning::Hardware };
+        Self { device, queue, pipelines: Arc::default(), tuning }
+    }
+
+    /// The same device with another [`tuning`](Self::tuning), to test the kernels of one kind of
+    /// adapter on the other.
+    pub fn with_tuning(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
+    }
+
+    /// How its kernels divide their work. It starts as suits the adapter.
+    pub fn tuning(&self) -> Tuning {
+        self.tuning
     }
 
     /// The device that it runs on.

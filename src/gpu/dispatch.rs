@@ -61,8 +61,9 @@ impl Gpu {
         resources: impl IntoIterator<Item = BindingResource<'r>>,
         invocations: usize,
     ) -> Dispatch {
-        let uniform =
-            self.buffer(label, size_of_val(params), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        // WGSL pads a struct to its alignment, which is 16 bytes at most.
+        let padded = size_of_val(params).next_multiple_of(16);
+        let uniform = self.buffer(label, padded, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         self.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(params));
         let mut entries =
             vec![wgpu::BindGroupEntry { binding: 0, resource: uniform.as_entire_binding() }];

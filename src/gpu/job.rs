@@ -5,17 +5,18 @@ use futures::channel::oneshot;
 use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 
 use super::{Dispatch, Gpu, GpuError};
-use crate::progress::Meter;
-use crate::{Cost, Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::progress::Meter;
+use crate::{Cost, RunError};
 
 /// The last thing that a slice writes. Metal reports work that its watchdog ended as done.
 const RECEIPT: [u8; 4] = *b"done";
 
-/// A device, as the WGSL form of a [`Kernel`](crate::Kernel) sees it.
+/// A device, as the WGSL form of a [`Kernel`](super::Kernel) sees it.
 ///
 /// Work goes to the device in slices. One slice runs while the next is recorded and the last is
 /// copied out, so a job never has more than two in the queue and other jobs get their turn.
-pub struct Job<'a> {
+pub(crate) struct Job<'a> {
     gpu: &'a Gpu,
     meter: Arc<Meter<'a>>,
     recording: Slice<'a>,

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use super::{Gpu, GpuError};
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 /// A value made for a device on first use, and made again if another device asks.
 #[derive(Debug)]

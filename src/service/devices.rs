@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::gpu::GpuError;
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 use crate::{Backend, BackendChoice, Gpu, RunError};
 
 /// Not OpenGL: a service lives beside a renderer, and starting a second OpenGL can crash the first.

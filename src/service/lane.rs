@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::ticket::Resolve;
 use super::{Busy, JobError};
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 struct Queued {
     ticket: Arc<dyn Resolve>,

@@ -10,7 +10,7 @@ use futures::channel::oneshot;
 
 use super::JobError;
 use crate::RunError;
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 type Outcome<T> = Result<T, JobError>;
 

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::TerrainError;
 use super::chunk::corner_weights;
 use crate::gpu::shared_struct;
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// The edges that a tile may have.
 pub const TILE_RES_RANGE: RangeInclusive<u32> = 8..=1024;

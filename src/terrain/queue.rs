@@ -9,7 +9,7 @@ use super::tags::Tag;
 use super::{
     RawSubmission, Submission, SubmitError, TerrainError, check_tile_res, validate_submission,
 };
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 /// Takes surfaces from a script, the CPU pool or a GPU readback alike.
 pub trait Submit: Send + Sync {

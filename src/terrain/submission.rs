@@ -7,7 +7,7 @@ use super::handle::split_handle;
 use super::normals::pack_supplied;
 use super::surface::{pack_color, pack_srgb, store};
 use super::{ChunkId, Corners, Rgba8, Surface, TILE_RES_RANGE};
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// What a producer hands over, unchecked.
 #[derive(Debug, Clone, Default, PartialEq)]

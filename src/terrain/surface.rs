@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec3};
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// Four channels of eight bits.
 pub type Rgba8 = [u8; 4];

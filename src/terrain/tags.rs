@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{LazyLock, Mutex};
 
 use super::TAG_MASK;
-use crate::sync::lock;
+use crate::schedule::sync::lock;
 
 /// A returned tag waits behind all the others, so that late answers under it have long died out.
 static FREE: LazyLock<Mutex<VecDeque<u16>>> =

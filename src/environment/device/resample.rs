@@ -10,14 +10,14 @@ use crate::environment::face_row::band_texels;
 use crate::environment::resample::Pass;
 use crate::environment::{Projection, Texel};
 use crate::gpu::{Shader, shader, shared_struct};
-use crate::lanes::ATAN_SERIES;
+use crate::schedule::lanes::ATAN_SERIES;
 use crate::{Cost, RunError};
 
-pub(crate) const FROM_PANORAMA: Shader =
-    shader!("resample", uses ["angle", "cube", "source"], overrides [&[("IS_CUBE", 0.0)]]);
+pub(crate) const FROM_PANORAMA: Shader = shader!("environment/resample/resample", uses ["common/angle", "environment/cube", "environment/source"], overrides [&[("IS_CUBE", 0.0)]]);
 pub(crate) const FROM_CUBE: Shader =
     Shader { name: "resample a cube", overrides: &[&[("IS_CUBE", 1.0)]], ..FROM_PANORAMA };
-pub(crate) const HIGHLIGHTS: Shader = shader!("highlights", uses [], overrides []);
+pub(crate) const HIGHLIGHTS: Shader =
+    shader!("environment/resample/highlights", uses [], overrides []);
 
 shared_struct! {
     pub(crate) struct HighlightsParams {

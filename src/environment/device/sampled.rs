@@ -11,8 +11,11 @@ use crate::environment::{FaceRow, Texel, cost};
 use crate::gpu::{Job, Shader, layered_texture, shader, shared_struct};
 use crate::{Cost, Gpu, RunError};
 
-pub(crate) const SAMPLED: Shader =
-    shader!("sampled", uses["cube"], overrides[&[("SUM_BLOCK", SUM_BLOCK as f64)]]);
+pub(crate) const SAMPLED: Shader = shader!(
+    "environment/sampled/sampled",
+    uses["environment/cube"],
+    overrides[&[("SUM_BLOCK", SUM_BLOCK as f64)]]
+);
 
 shared_struct! {
     pub(crate) struct SampledParams {

@@ -14,9 +14,9 @@ use crate::gpu::{Dispatch, GpuError, Shader, layered_texture, shader, shared_str
 
 const LARGEST_SOURCE: u32 = 2048;
 
-pub(crate) const LOAD: Shader = shader!("load", uses [], overrides [&[("BRIGHTEST", BRIGHTEST as f64), ("OVERFLOW", OVERFLOW as f64)]]);
-pub(crate) const STORE_HALF: Shader = shader!("store_half", uses ["cube", "store"], overrides []);
-pub(crate) const STORE_FLOAT: Shader = shader!("store_float", uses ["cube", "store"], overrides []);
+pub(crate) const LOAD: Shader = shader!("environment/textures/load", uses [], overrides [&[("BRIGHTEST", BRIGHTEST as f64), ("OVERFLOW", OVERFLOW as f64)]]);
+pub(crate) const STORE_HALF: Shader = shader!("environment/textures/store_half", uses ["environment/cube", "environment/textures/store"], overrides []);
+pub(crate) const STORE_FLOAT: Shader = shader!("environment/textures/store_float", uses ["environment/cube", "environment/textures/store"], overrides []);
 
 shared_struct! {
     pub(crate) struct LoadParams {

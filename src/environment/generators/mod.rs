@@ -12,8 +12,8 @@ pub use stars::stars;
 
 use super::image::Shape;
 use super::{EnvError, HdrImage, Projection, panorama_direction};
-use crate::lanes::*;
 use crate::noise::{hash, simplex};
+use crate::schedule::lanes::*;
 
 /// As sharp as a cube of the default size.
 const BUILT_IN_WIDTH: u32 = 2048;

@@ -15,7 +15,8 @@ use super::cube::{texel_count, texel_towards};
 use super::image::Shape;
 use super::{CubeView, EnvMapView, HdrImage, prefilter_roughness};
 use crate::noise::hash;
-use crate::{Rows, RunError, Threads, Unwatched, Watcher};
+use crate::schedule::Rows;
+use crate::{RunError, Threads, Unwatched, Watcher};
 
 /// How many of a level's brightest texels, and of the source's brightest pixels, are looked at.
 const BRIGHTEST: usize = 16;

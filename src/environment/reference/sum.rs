@@ -8,8 +8,9 @@ use glam::{DVec3, DVec4};
 use crate::environment::cube::FACES;
 use crate::environment::image::{LUMINANCE, Shape};
 use crate::environment::{HdrImage, Projection};
-use crate::lanes::*;
-use crate::{Cost, Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
+use crate::{Cost, RunError};
 
 /// Pixels are split until they span at most this many radians, so that a point can stand for each.
 const WIDEST_PIECE: f32 = 0.0065;

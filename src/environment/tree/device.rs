@@ -36,12 +36,9 @@ const GATHER_CONSTANTS: &[(&str, f64)] = &[
     ("MOST_STEPS", MOST_STEPS as f64),
 ];
 
-pub(crate) const LEAVES: Shader =
-    shader!("leaves", uses ["source", "node", "moments"], overrides [NODE_CONSTANTS]);
-pub(crate) const REDUCE: Shader =
-    shader!("reduce", uses ["node", "moments"], overrides [NODE_CONSTANTS]);
-pub(crate) const GATHER: Shader =
-    shader!("gather", uses ["node"], overrides [NODE_CONSTANTS, GATHER_CONSTANTS]);
+pub(crate) const LEAVES: Shader = shader!("environment/tree/leaves", uses ["environment/source", "environment/tree/node", "environment/tree/moments"], overrides [NODE_CONSTANTS]);
+pub(crate) const REDUCE: Shader = shader!("environment/tree/reduce", uses ["environment/tree/node", "environment/tree/moments"], overrides [NODE_CONSTANTS]);
+pub(crate) const GATHER: Shader = shader!("environment/tree/gather", uses ["environment/tree/node"], overrides [NODE_CONSTANTS, GATHER_CONSTANTS]);
 
 shared_struct! {
     pub(crate) struct LeavesParams {

@@ -11,7 +11,7 @@ use super::patches::{FINAL_EDGE, interpolation, points, trunk_edge};
 use super::{Lobe, Tree};
 use crate::environment::FaceRow;
 use crate::environment::cube::face_directions;
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// What one node may add to the error, as a share of the least that the patch's sum can be.
 pub(super) const TOLERANCE: f32 = 4e-4;

@@ -20,9 +20,10 @@ use moments::Node;
 pub(super) use patches::trunk_band;
 
 use super::{FaceRow, HdrImage, cost};
-use crate::lanes::vectorised;
-use crate::pages::Pages;
-use crate::{Cost, Rows, RunError};
+use crate::schedule::Rows;
+use crate::schedule::lanes::vectorised;
+use crate::schedule::pages::Pages;
+use crate::{Cost, RunError};
 
 /// A source's light, summed in nested groups.
 pub(super) struct Tree {

@@ -7,7 +7,7 @@ use super::pixel_grid::{GridColumn, GridRow, PixelGrid};
 use crate::environment::HdrImage;
 use crate::environment::image::LUMINANCE;
 use crate::gpu::shared_struct;
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// Less energy than this has no direction that f32 can work out.
 pub(super) const NO_ENERGY: f32 = 1e-35;

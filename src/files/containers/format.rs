@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use crate::RunError;
 use crate::environment::{CubeView, Texel};
-use crate::lanes::vectorised;
-use crate::pages::Pages;
+use crate::schedule::lanes::vectorised;
+use crate::schedule::pages::Pages;
 
 const BC6H: CompressionVariant = CompressionVariant::BC6H(BC6HSettings::fast());
 /// The edge of a BC6H block.

@@ -17,7 +17,7 @@ pub use format::TexelFormat;
 pub(super) use stored::StoredTexture;
 
 use super::Cause;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// A file format that holds a cube map with its mips.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use crate::files::Cause;
 use crate::files::claim::{ZSTD_RATIO, check_claim};
 use crate::files::error::one_line;
 use crate::files::raster::{Raster, Sample};
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// How the texels are stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use crate::files::Cause;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// Large enough that decoders seldom call the system, and that it holds any format's signature and mark.
 const BUFFER_BYTES: usize = 1 << 16;

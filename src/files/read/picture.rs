@@ -13,7 +13,7 @@ use crate::RunError;
 use crate::environment::Pixels;
 use crate::files::Cause;
 use crate::files::raster::Raster;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// What a caller needs of a picture. A decoder may give more.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::grid::{Location, filled_size};
 use super::pyramid::Pyramid;
 use super::reduce::Pixel;
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 use crate::terrain::{Rgba8, TerrainError};
 
 /// A channel is stored as its square root in this many bits, so three fill a word. A step is then

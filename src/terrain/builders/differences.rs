@@ -1,6 +1,6 @@
 //! The twin of `differences.wgsl`: a gradient for terrain that has only heights.
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 
 /// Closer than this, the rounding of f32 directions and heights would show in a normal.
 pub(super) const LEAST_STEP: f32 = 1.0 / 32_768.0;

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::UVec2;
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 use crate::terrain::TerrainError;
 use crate::terrain::error::check_range;
 

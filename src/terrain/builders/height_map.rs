@@ -14,11 +14,11 @@ use super::reduce::Pixel;
 use super::voids::{fill_voids, is_void};
 use crate::RunError;
 use crate::gpu::{Job, Resident, Shader, TABLE_EDGE, shader, shared_struct};
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 use crate::terrain::TerrainError;
 use crate::terrain::error::check_range;
 
-pub(crate) const HEIGHT_MAP: Shader = shader!("height_map", uses ["angle", "chunk", "surface", "differences"], overrides [&[
+pub(crate) const HEIGHT_MAP: Shader = shader!("terrain/height_map", uses ["common/angle", "terrain/chunk", "terrain/surface", "terrain/differences"], overrides [&[
     ("LEAST_STEP", LEAST_STEP as f64),
     ("TABLE_EDGE", TABLE_EDGE as f64),
     ("ROOT_BITS", ROOT_BITS as f64),

@@ -3,12 +3,14 @@
 use wgpu::{BindingResource, ComputePipeline};
 
 use super::{Builder, Kind};
+use crate::gpu::Kernel;
 use crate::gpu::{Job, shared_struct};
-use crate::lanes::*;
+use crate::schedule::Rows;
+use crate::schedule::lanes::*;
 use crate::terrain::geometry::Tile;
 use crate::terrain::surface::{pack_color, pack_normal, pack_srgb, store};
 use crate::terrain::{Rgba8, Surface};
-use crate::{Cost, Kernel, Rows, RunError};
+use crate::{Cost, RunError};
 
 /// The texels of one row of work on the CPU, so that a single large tile uses every core.
 const ROW_TEXELS: usize = 4096;

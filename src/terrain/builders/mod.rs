@@ -24,6 +24,7 @@ pub use wgsl_check::WgslError;
 use super::error::check_height_scale;
 use super::geometry::Tile;
 use super::{Corners, Surface, TerrainError, check_tile_res};
+use crate::gpu::Kernel;
 use crate::{RowScheduler, Watcher};
 
 /// Makes heights, colours and normals from directions. Make one with `from` or `into`; clones are cheap.
@@ -118,10 +119,8 @@ pub fn bake_chunks(
     };
     let mut surfaces: Vec<_> = chunks.iter().map(blank).collect();
     let tiles = chunks.iter().map(|corners| Tile::new(corners, tile_res)).collect();
-    scheduler.run(
-        &mut kernel::Surfaces { builder, tiles, tile_res, surfaces: &mut surfaces },
-        watcher,
-    )?;
+    kernel::Surfaces { builder, tiles, tile_res, surfaces: &mut surfaces }
+        .run_on(scheduler, watcher)?;
     if let Kind::Wgsl(_) = builder.kind {
         surfaces.iter_mut().try_for_each(wgsl_faults::settle)?;
     }

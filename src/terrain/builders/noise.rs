@@ -5,12 +5,12 @@ use glam::{Vec3, vec3};
 use super::kernel::{Ground, Program, Terrain};
 use crate::RunError;
 use crate::gpu::{Job, Shader, shader, shared_struct};
-use crate::lanes::*;
 use crate::noise::{NOISE_GAIN, SCATTER, hash, simplex};
+use crate::schedule::lanes::*;
 use crate::terrain::TerrainError;
 use crate::terrain::error::check_range;
 
-pub(crate) const NOISE: Shader = shader!("noise", uses ["chunk", "surface", "simplex"], overrides [&[
+pub(crate) const NOISE: Shader = shader!("terrain/noise", uses ["terrain/chunk", "terrain/surface", "terrain/simplex"], overrides [&[
     ("NOISE_GAIN", NOISE_GAIN as f64),
     ("SCATTER_X", SCATTER[0] as f64),
     ("SCATTER_Y", SCATTER[1] as f64),

@@ -6,7 +6,7 @@ use glam::{FloatExt, UVec2};
 use rayon::prelude::*;
 
 use super::grid::{Grid, TurnedRow, fold_row, row_radius};
-use crate::lanes::vectorised;
+use crate::schedule::lanes::vectorised;
 
 /// A kernel reaches at most two coarse pixels either way, and each is at most two fine ones.
 const TAPS: usize = 8;

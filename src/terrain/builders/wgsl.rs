@@ -11,7 +11,7 @@ use crate::RunError;
 use crate::gpu::{Job, Resident, Shader, shader};
 
 /// The kernel around a user's `height` and `color`.
-pub(crate) const USER_TERRAIN: Shader = shader!("user_terrain", uses ["chunk", "surface", "differences"], overrides [&[
+pub(crate) const USER_TERRAIN: Shader = shader!("terrain/user_terrain", uses ["terrain/chunk", "terrain/surface", "terrain/differences"], overrides [&[
     ("LEAST_STEP", LEAST_STEP as f64),
     ("LOOPS_CUT_SHORT", LOOPS_CUT_SHORT as f64),
     ("NOT_FINITE", NOT_FINITE as f64),

@@ -12,7 +12,7 @@
 
 use glam::Vec3;
 
-use crate::lanes::*;
+use crate::schedule::lanes::*;
 use crate::terrain::Rgba8;
 use crate::terrain::geometry::Tile;
 use crate::terrain::surface::{pack_normal, store};

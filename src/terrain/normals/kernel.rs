@@ -2,15 +2,20 @@
 
 use super::NormalJob;
 use super::differences::{LEAST_RADIUS, pack_differences, pack_supplied};
+use crate::gpu::Kernel;
 use crate::gpu::{Job, Shader, shader, shared_struct};
+use crate::schedule::Rows;
 use crate::terrain::Rgba8;
 use crate::terrain::geometry::Tile;
-use crate::{Cost, Kernel, Rows, RunError};
+use crate::{Cost, RunError};
 
 const TEXEL_COST: Cost = 1;
 
-pub(crate) const NORMALS: Shader =
-    shader!("normals", uses["chunk"], overrides[&[("LEAST_RADIUS", LEAST_RADIUS as f64)]]);
+pub(crate) const NORMALS: Shader = shader!(
+    "terrain/normals",
+    uses["terrain/chunk"],
+    overrides[&[("LEAST_RADIUS", LEAST_RADIUS as f64)]]
+);
 
 shared_struct! {
     pub(crate) struct NormalsParams {

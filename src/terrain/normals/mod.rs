@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::error::check_height_scale;
 use super::submission::check_length;
 use super::{Corners, Rgba8, TerrainError, check_tile_res};
+use crate::gpu::Kernel;
 use crate::{RowScheduler, Serial, Unwatched, Watcher};
 
 /// One chunk of a batch for [`pack_normals_batch`].
@@ -49,8 +50,8 @@ pub fn pack_normals_batch_watched(
         job.supplied.map_or(Ok(()), |normals| check_length("normals", normals.len(), tile_res))?;
     }
     let mut packed: Vec<_> = jobs.iter().map(|job| vec![[0; 4]; job.heights.len()]).collect();
-    scheduler
-        .run(&mut kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed }, watcher)?;
+    kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed }
+        .run_on(scheduler, watcher)?;
     Ok(packed)
 }
 

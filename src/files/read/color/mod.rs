@@ -16,7 +16,7 @@ use crate::environment::OVERFLOW;
 use crate::files::Cause;
 use crate::files::raster::{Raster, Sample};
 use crate::files::srgb::srgb_to_linear;
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// Enough that sharing out the work costs little beside it.
 const PIXELS_PER_TASK: usize = 1 << 14;

@@ -19,7 +19,7 @@ use crate::files::read::gain_map::{self, GainMap};
 use crate::files::read::picture::exif_orientation;
 use crate::files::read::xmp::Properties;
 use crate::files::read::{Input, Picture};
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// The start-of-image marker, and the first byte of the marker after it. Coded data cannot hold it.
 const START: &[u8] = b"\xff\xd8\xff";

@@ -8,7 +8,7 @@ use crate::files::raster::{Raster, Sample};
 use crate::files::read::color::ColorTag;
 use crate::files::read::picture::exif_orientation;
 use crate::files::read::{Input, Picture};
-use crate::pages::Pages;
+use crate::schedule::pages::Pages;
 
 /// "RIFF" and the length of all that follows.
 const RIFF_HEADER: usize = 8;
