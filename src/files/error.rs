@@ -47,6 +47,9 @@ pub enum Cause {
         /// What the decoder said.
         message: String,
     },
+    /// Its format's decoder panicked.
+    #[error("its decoder failed on it; it is damaged, or of a rare kind that is not read")]
+    DecoderPanicked,
     /// Its colours are in a space that cannot be converted.
     #[error("its colours cannot be converted: {0}")]
     ColorSpace(String),
@@ -56,8 +59,8 @@ pub enum Cause {
     /// Its XMP has tags that matter, but cannot be read.
     #[error("its XMP metadata is damaged: {0}")]
     Xmp(String),
-    /// Its GPano tags do not place it on the sphere.
-    #[error("its GPano tags do not place it on the sphere: {0}")]
+    /// Its GPano or crop tags do not place it on the sphere.
+    #[error("its tags do not place it on the sphere: {0}")]
     Placement(String),
     /// Its shape implies no layout. [`Layout::nearest`] gives one to ask for.
     #[error(
@@ -274,6 +277,12 @@ impl From<image::ImageError> for Cause {
 /// Another library's message, without its line breaks.
 pub(super) fn one_line(message: impl ToString) -> String {
     message.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Runs another crate's decoder. A file that makes it panic fails alone, and not its whole batch or game.
+pub(super) fn without_panic<T>(decode: impl FnOnce() -> Result<T, Cause>) -> Result<T, Cause> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
+        .unwrap_or(Err(Cause::DecoderPanicked))
 }
 
 /// Puts `path` on any error of `work`.

@@ -197,3 +197,87 @@ fn a_picture_of_a_kind_that_is_not_read_is_named() {
         assert!(message.starts_with(kind), "{message}");
     }
 }
+
+/// A page's tags beyond the usual, and its strips or tiles.
+type Page<'a> = (&'a [(u16, &'a [u32])], &'a [Vec<u8>]);
+
+/// An uncompressed eight-bit RGB TIFF.
+fn tiff_of(pages: &[Page<'_>]) -> Vec<u8> {
+    use tiff::tags::Tag;
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    for (tags, chunks) in pages {
+        let mut page = encoder.image_directory().unwrap();
+        let offsets: Vec<_> =
+            chunks.iter().map(|chunk| page.write_data(&chunk[..]).unwrap() as u32).collect();
+        let counts: Vec<_> = chunks.iter().map(|chunk| chunk.len() as u32).collect();
+        let is_tiled = tags.iter().any(|(tag, _)| *tag == 322);
+        let places = if is_tiled {
+            [(324, &offsets[..]), (325, &counts[..])]
+        } else {
+            [(273, &offsets[..]), (279, &counts[..])]
+        };
+        for &(tag, values) in [(258, &[8][..]), (277, &[3])].iter().chain(*tags).chain(&places) {
+            match tag {
+                282 | 283 | 286 | 287 => page.write_tag(
+                    Tag::Unknown(tag),
+                    tiff::encoder::Rational { n: values[0], d: values[1] },
+                ),
+                338 => page.write_tag(Tag::ExtraSamples, values[0] as u16),
+                _ => page.write_tag(Tag::from_u16_exhaustive(tag), values),
+            }
+            .unwrap();
+        }
+        page.write_tag(Tag::PhotometricInterpretation, 2u16).unwrap();
+        page.finish().unwrap();
+    }
+    bytes.into_inner()
+}
+
+#[test]
+fn tiffs_as_gdal_photoshop_and_hugin_save_them() {
+    let picture =
+        RgbImage::from_fn(40, 20, |x, y| [(x * y) as u8, (6 * x) as u8, (9 * y) as u8].into());
+    let expected = read(&encode_png(&picture).unwrap()).unwrap().image;
+    let size = [(256, &[40][..]), (257, &[20])];
+    let plain = [picture.to_vec()];
+
+    // Planes of tiles that overhang the picture.
+    let tile = |index: u32| {
+        let pixel = |at: u32| {
+            picture.get_pixel_checked(index % 3 * 16 + at % 16, index / 3 % 2 * 16 + at / 16)
+        };
+        (0..256).map(|at| pixel(at).map_or(0, |pixel| pixel[index as usize / 6])).collect()
+    };
+    let tiles: Vec<_> = (0..18).map(tile).collect();
+    let planar = tiff_of(&[(&[size[0], size[1], (284, &[2]), (322, &[16]), (323, &[16])], &tiles)]);
+    // A saved channel, and each sample as its difference from the one to its left.
+    let difference = |(x, y, pixel): (u32, u32, &image::Rgb<u8>)| {
+        let left = if x > 0 { picture[(x - 1, y)].0 } else { [0; 3] };
+        [0, 1, 2].map(|channel| pixel[channel].wrapping_sub(left[channel])).into_iter().chain([7])
+    };
+    let differences = [picture.enumerate_pixels().flat_map(difference).collect()];
+    let predicted =
+        tiff_of(&[(&[size[0], size[1], (277, &[4]), (338, &[0]), (317, &[2])], &differences)]);
+    let thumbnail_first =
+        tiff_of(&[(&[(254, &[1]), (256, &[2]), (257, &[1])], &[vec![0; 6]]), (&size, &plain)]);
+    for bytes in [planar, predicted, thumbnail_first] {
+        assert!(read(&bytes).unwrap().image == expected);
+    }
+
+    let crop = [
+        (282, &[150, 1][..]),
+        (283, &[150, 1]),
+        (286, &[10, 150]),
+        (287, &[5, 150]),
+        (33_300, &[80]),
+        (33_301, &[40]),
+    ];
+    let placed = read(&tiff_of(&[(&[&size[..], &crop].concat(), &plain)])).unwrap().image;
+    assert_eq!(
+        (placed.width(), &placed.pixels()[6 * 80 + 10..][..40]),
+        (80, &expected.pixels()[40..80])
+    );
+    let lerc = read(&tiff_of(&[(&[size[0], size[1], (259, &[34_887])], &plain)]));
+    assert!(lerc.unwrap_err().to_string().contains("LERC"));
+}

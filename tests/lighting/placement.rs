@@ -181,6 +181,16 @@ fn a_folder_of_faces_is_one_cube_under_any_usual_names() {
         ["é+x", "é-x", "é+y", "é-y", "é+z", "é-z"],
         ["xp_1k", "xn_1k", "yp_1k", "yn_1k", "zp_1k", "zn_1k"],
         ["right", "left", "top", "bottom", "front", "back"],
+        ["a_px_2k", "a_nx_2k", "a_py_2k", "a_ny_2k", "a_pz_2k", "a_nz_2k"],
+        ["a_right1", "a_left2", "a_top3", "a_bottom4", "a_front5", "a_back6"],
+        [
+            "A_Cam_2_Left+X",
+            "A_Cam_3_Right-X",
+            "A_Cam_4_Up+Y",
+            "A_Cam_5_Down-Y",
+            "A_Cam_0_Front+Z",
+            "A_Cam_1_Back-Z",
+        ],
         // Unity's left is +X.
         ["Day Left", "Day Right", "Day Up", "Day Down", "Day Front", "Day Back"],
     ] {

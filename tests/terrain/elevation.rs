@@ -227,3 +227,14 @@ proptest! {
         prop_assert!(PLAIN.read_bytes("a.tif", cut).is_err());
     }
 }
+
+#[test]
+fn an_encoding_is_refused_for_a_lossy_file_and_for_the_other_encodings_colours() {
+    use crate::common::pictures::{jpeg, webp};
+    let terrarium = image::RgbImage::from_pixel(16, 8, [130, 0, 0].into());
+    let [right, wrong] = [HeightEncoding::Terrarium, HeightEncoding::TerrainRgb]
+        .map(|encoding| ElevationReading { encoding: Some(encoding), ..METRES });
+    assert_eq!(read(right, webp(&terrarium, None)), ([512.0; 2], 0));
+    assert_eq!(refusal(wrong, "a", webp(&terrarium, None)), ElevationError::OtherEncoding);
+    assert_eq!(refusal(right, "a", jpeg(&terrarium, &[])), ElevationError::NotEncoded);
+}

@@ -16,7 +16,7 @@ pub fn with_hint(error: &(dyn Error + 'static)) -> String {
 fn hint(cause: &Cause) -> Option<String> {
     Some(match cause {
         Cause::NoLayout { width, height } if width == height => {
-            "for one face of a cube, give its folder or --faces; --layout panorama would stretch it over the sphere".into()
+            "for one face of a cube, give --faces or a folder with px, nx, py, ny, pz and nz; --layout panorama would stretch it over the sphere".into()
         }
         &Cause::NoLayout { width, height } => match Layout::nearest(width, height) {
             Layout::Panorama => "--layout panorama would stretch it over the sphere".into(),

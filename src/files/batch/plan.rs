@@ -81,8 +81,12 @@ impl Batch {
             let source = sources[index];
             let files = match clash {
                 Some((other, file)) => {
-                    let cause = Cause::NameClash { other: sources[other].path().to_owned(), file };
-                    Err(FileError { path: source.path().to_owned(), cause })
+                    // Two sets of faces in one folder differ only in their files.
+                    let first_file = |source: &Source| {
+                        source.files().first().map_or(source.path(), PathBuf::as_path).to_owned()
+                    };
+                    let cause = Cause::NameClash { other: first_file(sources[other]), file };
+                    Err(FileError { path: first_file(source), cause })
                 }
                 None => files_of(&names[index]),
             };

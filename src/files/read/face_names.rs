@@ -31,8 +31,8 @@ pub struct NamedFaces {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Group {
     scheme: usize,
-    is_prefix: bool,
-    shared: String,
+    before: String,
+    after: String,
     extension: String,
 }
 
@@ -60,7 +60,10 @@ pub(super) fn take_sets(
             continue;
         }
         taken.extend(present.iter().cloned());
-        let shared = group.shared.trim_matches(|letter: char| !letter.is_alphanumeric());
+        let parts = [&group.before, &group.after]
+            .map(|part| part.trim_matches(|letter: char| !letter.is_alphanumeric()));
+        let shared =
+            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
         let path = if shared.is_empty() { folder.to_owned() } else { folder.join(shared) };
         let by_words = group.scheme < WORDS.len();
         let missing = files.iter().position(Option::is_none).unwrap_or_default();
@@ -98,23 +101,29 @@ fn schemes() -> Vec<[String; 6]> {
 fn groups_of(path: &Path, schemes: &[[String; 6]]) -> Vec<(Group, usize)> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let lower = stem.to_ascii_lowercase();
     let mut groups = Vec::new();
     for (scheme, names) in schemes.iter().enumerate() {
         for (face, name) in names.iter().enumerate() {
-            let as_prefix = stem.split_at_checked(name.len());
-            let as_suffix =
-                stem.len().checked_sub(name.len()).and_then(|at| stem.split_at_checked(at));
-            let readings = [(true, as_prefix), (false, as_suffix.map(|(rest, end)| (end, rest)))];
-            for (is_prefix, parts) in readings {
-                if let Some((_, shared)) = parts.filter(|(own, _)| own.eq_ignore_ascii_case(name)) {
-                    let shared = shared.to_owned();
-                    groups.push((
-                        Group { scheme, is_prefix, shared, extension: extension.clone() },
-                        face,
-                    ));
-                }
+            for (at, _) in lower.match_indices(name) {
+                let before = without_face_marks(&stem[..at]);
+                let after = without_face_marks(&stem[at + name.len()..]);
+                groups.push((Group { scheme, before, after, extension: extension.clone() }, face));
             }
         }
     }
     groups
+}
+
+/// Drops a face's number or axis from beside its word, as in Spacescape's "right1" and the
+/// "Cam_2_Left+X" of Unity's sky packs.
+fn without_face_marks(text: &str) -> String {
+    let is_number = |part: &str| matches!(part.as_bytes(), [b'0'..=b'6']);
+    let is_axis =
+        |part: &str| matches!(part.to_ascii_lowercase().as_bytes(), [b'+' | b'-', b'x'..=b'z']);
+    match text.strip_suffix('_').and_then(|rest| rest.rsplit_once('_')) {
+        _ if is_number(text) || is_axis(text) => String::new(),
+        Some((rest, number)) if is_number(number) && rest.ends_with("Cam") => rest.to_owned(),
+        _ => text.to_owned(),
+    }
 }

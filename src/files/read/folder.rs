@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::formats::unread_by_name;
 use crate::files::error::naming;
 use crate::files::mark::is_ours;
 use crate::files::{Cause, FileError};
@@ -11,11 +12,6 @@ use crate::files::{Cause, FileError};
 pub const EXTENSIONS: [&str; 14] = [
     "hdr", "pic", "rgbe", "exr", "png", "jpg", "jpeg", "jfif", "tif", "tiff", "webp", "dds", "ktx",
     "ktx2",
-];
-/// Pictures that are not read. Their owner would miss them if they were passed over in silence.
-const UNREAD_EXTENSIONS: [&str; 24] = [
-    "avif", "heic", "heif", "hif", "jxl", "jxr", "jp2", "psd", "psb", "xcf", "tga", "bmp", "gif",
-    "qoi", "pfm", "ppm", "pgm", "dng", "cr2", "cr3", "nef", "arw", "insp", "basis",
 ];
 
 /// The pictures to read, in the order of their names, and those that cannot be. Hidden files,
@@ -30,8 +26,8 @@ pub(super) fn pictures_in(folder: &Path) -> Result<(Vec<PathBuf>, Vec<FileError>
     let mut skipped = Vec::new();
     for path in paths.into_iter().filter(|path| !is_hidden(path) && !path.is_dir()) {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if UNREAD_EXTENSIONS.contains(&&*extension) {
-            skipped.push(FileError { path, cause: Cause::UnreadKind(extension.to_uppercase()) });
+        if let Some(cause) = unread_by_name(&path) {
+            skipped.push(FileError { path, cause });
         } else if !EXTENSIONS.contains(&&*extension) {
             continue;
         } else if path.exists() && !path.is_file() {

@@ -19,6 +19,14 @@ pub(super) struct Placement {
     tilt: Mat3,
 }
 
+/// A rectangle of a whole panorama, in the pixels that its tags were written for.
+#[derive(Clone, Copy)]
+pub(super) struct Crop {
+    pub whole: DVec2,
+    pub size: DVec2,
+    pub corner: DVec2,
+}
+
 impl Placement {
     /// `None` if the tags do not say that the picture is a panorama or a part of one.
     pub fn of(xmp: Option<&[u8]>, (width, height): (u32, u32)) -> Result<Option<Self>, Cause> {
@@ -53,7 +61,12 @@ impl Placement {
             pair("FullPanoWidthPixels", "FullPanoHeightPixels", DVec2::splat(whole_width / 2.0))?;
         let crop = pair("CroppedAreaImageWidthPixels", "CroppedAreaImageHeightPixels", size)?;
         let corner = pair("CroppedAreaLeftPixels", "CroppedAreaTopPixels", (whole - crop) / 2.0)?;
+        Self::of_crop(Crop { whole, size: crop, corner }, (width, height), tilt).map(Some)
+    }
 
+    pub fn of_crop(tagged: Crop, (width, height): (u32, u32), tilt: Mat3) -> Result<Self, Cause> {
+        let Crop { whole, size: crop, corner } = tagged;
+        let size = dvec2(width.into(), height.into());
         // Programs that resize a picture seldom change its tags.
         let scale = size / crop;
         let is_same_shape = (crop.y * scale.x - size.y).abs() <= (SAME_SHAPE * size.y).max(1.0);
@@ -71,12 +84,12 @@ impl Placement {
         let whole = (whole * scale).round().max(size).as_uvec2();
         HdrImage::check_panorama_size(whole.x, whole.y)?;
         let corner = (corner * scale).round();
-        Ok(Some(Self {
+        Ok(Self {
             whole: Shape::panorama(whole.x, whole.y),
             left: corner.x.rem_euclid(whole.x.into()) as usize,
             top: (corner.y as u32).min(whole.y - height) as usize,
             tilt,
-        }))
+        })
     }
 
     /// The upper half of a panorama.

@@ -8,10 +8,12 @@ use rayon::prelude::*;
 
 use super::color::{ColorSpace, ColorTag};
 use super::gain_map::GainMap;
+use super::gpano::Crop;
 use super::{Input, Layout, formats};
 use crate::RunError;
 use crate::environment::Pixels;
 use crate::files::Cause;
+use crate::files::error::without_panic;
 use crate::files::raster::Raster;
 use crate::schedule::pages::Pages;
 
@@ -48,6 +50,9 @@ pub(in crate::files) struct Picture {
     pub(super) gain_map: Option<GainMap>,
     pub(super) xmp: Option<Vec<u8>>,
     pub(super) geo: Option<GeoTags>,
+    /// Its place in a larger picture, where the format itself can say so.
+    pub(super) crop: Option<Crop>,
+    pub(super) is_lossy: bool,
     pub(super) decode: Decode,
 }
 
@@ -68,12 +73,20 @@ impl Picture {
             gain_map: None,
             xmp: None,
             geo: None,
-            decode: Box::new(decode),
+            crop: None,
+            is_lossy: false,
+            decode: Box::new(|channels| without_panic(|| decode(channels))),
         }
     }
 
     pub fn open(path: &Path) -> Result<Self, Cause> {
-        Self::read(Input::open(path)?)
+        match Self::read(Input::open(path)?) {
+            // Some formats, such as TGA, have no signature.
+            Err(unknown @ Cause::NotPicture(_)) => {
+                Err(formats::unread_by_name(path).unwrap_or(unknown))
+            }
+            other => other,
+        }
     }
 
     /// The format is told by the content, not by a name.

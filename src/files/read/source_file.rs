@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use glam::Mat3;
+
 use super::cross::check_unused_cells;
-use super::gpano::Placement;
+use super::gpano::{Crop, Placement};
+use super::layout::check_two_to_one;
 use super::{Input, Layout, NamedFaces, Picture, face_names, folder, seams};
 use crate::environment::{HdrImage, Pixels, Shape};
 use crate::files::error::naming;
@@ -126,6 +129,15 @@ impl Picture {
         let placement = match known {
             None => Placement::of(self.xmp.as_deref(), (width, height))?,
             Some(_) => None,
+        };
+        // A crop of any other canvas says nothing of the sphere.
+        let is_of_panorama =
+            |crop: &Crop| check_two_to_one(crop.whole.x as u32, crop.whole.y as u32).is_ok();
+        let placement = match self.crop.filter(is_of_panorama) {
+            Some(crop) if known.is_none() && placement.is_none() => {
+                Some(Placement::of_crop(crop, (width, height), Mat3::IDENTITY)?)
+            }
+            _ => placement,
         };
         let layout = match known {
             Some(layout) => layout,

@@ -8,6 +8,11 @@ pub enum ElevationError {
     /// An encoding was given for a file that cannot hold one.
     #[error("a height encoding needs red, green and blue of 8 bits each, saved without loss")]
     NotEncoded,
+    /// No pixel decodes to a height that any ground has.
+    #[error(
+        "no pixel decodes to a height between -12 km and 25 km, so the picture has another encoding"
+    )]
+    OtherEncoding,
     /// It has no header, and its length is that of no map.
     #[error(
         "its {0} bytes are no map of 16-bit values that is twice as wide as it is high; save it with a header, as PNG or TIFF"

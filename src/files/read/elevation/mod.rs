@@ -24,6 +24,9 @@ use crate::files::{Cause, FileError};
 use crate::terrain::HeightMap;
 use gdal::Band;
 
+/// In metres: from below the deepest trench on Earth to above the highest mountain on Mars.
+const ENCODED_GROUND: std::ops::Range<f32> = -12_000.0..25_000.0;
+
 /// What an elevation file does not say of itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ElevationReading {
@@ -70,7 +73,7 @@ impl ElevationReading {
         let picture = Picture::read(input)?;
         check_map_size(picture.size())?;
         // An error of 1 in red is hundreds of metres.
-        if self.encoding.is_some() && picture.kind == "JPEG" {
+        if self.encoding.is_some() && picture.is_lossy {
             return Err(ElevationError::NotEncoded.into());
         }
         let band = picture.geo.as_ref().map(Band::of).transpose()?;
@@ -103,6 +106,12 @@ impl ElevationReading {
         });
         if heights.iter().all(|&height| HeightMap::is_void(height)) {
             return Err(ElevationError::AllVoid.into());
+        }
+
+        // The other encoding's colours decode to ground 30 km down, or 800 km up.
+        let is_ground = |height: &f32| ENCODED_GROUND.contains(height);
+        if self.encoding.is_some() && !heights.iter().any(is_ground) {
+            return Err(ElevationError::OtherEncoding.into());
         }
 
         let make = if is_normalised { HeightMap::normalised } else { HeightMap::new };

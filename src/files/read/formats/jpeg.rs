@@ -70,7 +70,10 @@ fn open_one(bytes: Tail) -> Result<(Picture, ImageInfo), Cause> {
         Ok(raster)
     };
     let xmp = info.xmp_data.clone();
-    Ok((Picture { orientation, xmp, ..Picture::new("JPEG", size, color, decode) }, info))
+    Ok((
+        Picture { orientation, xmp, is_lossy: true, ..Picture::new("JPEG", size, color, decode) },
+        info,
+    ))
 }
 
 /// The other pictures are found by their markers, since tools that edit tags leave the offsets in the

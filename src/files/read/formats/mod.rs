@@ -7,19 +7,29 @@ mod png;
 mod radiance;
 mod texture;
 mod tiff;
+mod tiff_pixels;
 mod webp;
+
+use std::path::Path;
 
 use image::ImageFormat;
 
 use super::{Input, Picture};
+use crate::files::error::without_panic;
 use crate::files::{Cause, Container};
+
+/// Pictures that are not read. Their owner would miss them if they were passed over in silence.
+const UNREAD_EXTENSIONS: [&str; 24] = [
+    "avif", "heic", "heif", "hif", "jxl", "jxr", "jp2", "psd", "psb", "xcf", "tga", "bmp", "gif",
+    "qoi", "pfm", "ppm", "pgm", "dng", "cr2", "cr3", "nef", "arw", "insp", "basis",
+];
 
 type Open = fn(Input) -> Result<Picture, Cause>;
 
 pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
     let start = input.start()?;
     match (reader_for(start), unread_kind(start)) {
-        (Some(open), _) => open(input),
+        (Some(open), _) => without_panic(|| open(input)),
         (None, Some(kind)) => Err(Cause::UnreadKind(kind)),
         (None, None) if start.is_empty() => Err(Cause::Empty),
         (None, None) => Err(Cause::NotPicture(start[..start.len().min(4)].to_vec())),
@@ -45,6 +55,12 @@ fn reader_for(start: &[u8]) -> Option<Open> {
         Ok(ImageFormat::WebP) => webp::open,
         _ => return None,
     })
+}
+
+/// The refusal for a file whose extension is that of a format which is not read.
+pub(super) fn unread_by_name(path: &Path) -> Option<Cause> {
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    UNREAD_EXTENSIONS.contains(&&*extension).then(|| Cause::UnreadKind(extension.to_uppercase()))
 }
 
 /// The name of a format that is known but not read.

@@ -1,38 +1,31 @@
-//! TIFF and BigTIFF, through the `tiff` crate. The picture is the first in the file.
+//! The tags of a TIFF or BigTIFF file, through the `tiff` crate.
 
-use glam::{Mat3, Vec3, vec3};
+use glam::dvec2;
 use image::metadata::Orientation;
-use rayon::prelude::*;
-use tiff::decoder::{ChunkType, DecodingSampleType, Limits};
+use tiff::decoder::DecodingSampleType;
+use tiff::decoder::ifd::Value;
 use tiff::tags::{CompressionMethod, Tag};
 use tiff::{ColorType, TiffError};
 
+use super::tiff_pixels::{Decoder, compression, decode, decoder};
 use crate::files::Cause;
-use crate::files::claim::{DEFLATE_RATIO, LZW_RATIO, ZSTD_RATIO, check_claim};
 use crate::files::error::one_line;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::Sample;
 use crate::files::read::color::ColorTag;
-use crate::files::read::input::Reader;
+use crate::files::read::gpano::Crop;
 use crate::files::read::picture::GeoTags;
 use crate::files::read::{Input, Picture};
 
-type Decoder = tiff::decoder::Decoder<Reader>;
-
 const XMP: Tag = Tag::Unknown(700);
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
-/// The decoder's own form of one byte of a tag.
-const TAG_BYTE_IN_MEMORY: usize = 32;
-/// From full-range Y, Cb and Cr to RGB by ITU-R BT.601, which is TIFF's default and JPEG's rule.
-const FROM_YCBCR: Mat3 =
-    Mat3::from_cols(Vec3::ONE, vec3(0.0, -0.344_136, 1.772), vec3(1.402, -0.714_136, 0.0));
+/// Where a picture lies in a larger one, in units of its resolution.
+const POSITION: [Tag; 2] = [Tag::Unknown(286), Tag::Unknown(287)];
+/// The width and the height of that larger one.
+const FULL_SIZE: [Tag; 2] = [Tag::Unknown(33_300), Tag::Unknown(33_301)];
 
-pub(super) fn open(Input { reader, len }: Input) -> Result<Picture, Cause> {
-    // The pixels go into our memory. All that the decoder allocates for is in the file itself.
-    let mut limits = Limits::unlimited();
-    limits.decoding_buffer_size = (len as usize).saturating_mul(TAG_BYTE_IN_MEMORY);
-    limits.ifd_value_size = len as usize;
-    limits.intermediate_buffer_size = len as usize;
-    let mut decoder = Decoder::new(reader)?.with_limits(limits);
+pub(super) fn open(input: Input) -> Result<Picture, Cause> {
+    let len = input.len;
+    let mut decoder = decoder(input)?;
     let size = decoder.dimensions()?;
     let sample = sample(&mut decoder)?;
     let color = match decoder.get_tag_u8_vec(Tag::IccProfile) {
@@ -54,6 +47,8 @@ pub(super) fn open(Input { reader, len }: Input) -> Result<Picture, Cause> {
         orientation: orientation.unwrap_or(Orientation::NoTransforms),
         xmp: decoder.get_tag_u8_vec(XMP).ok(),
         geo,
+        crop: crop(&mut decoder, size),
+        is_lossy: compression(&mut decoder)? == CompressionMethod::ModernJPEG,
         ..Picture::new("TIFF", size, color, move |_| decode(decoder, sample, len))
     })
 }
@@ -91,48 +86,21 @@ fn sample(decoder: &mut Decoder) -> Result<Sample, Cause> {
     sample.ok_or_else(|| Cause::ColorSpace(format!("its pixels are {color_type:?}")))
 }
 
-fn decode(mut decoder: Decoder, sample: Sample, len: u64) -> Result<Raster, Cause> {
-    let size = decoder.dimensions()?;
-    let layout = decoder.image_buffer_layout()?;
-    check_chunks(&mut decoder, layout.complete_len, len)?;
-    let channel_bytes = size.0 as usize * size.1 as usize * sample.bytes();
-    let mut raster = Raster::zeroed(size, sample, layout.complete_len / channel_bytes.max(1))?;
-    raster.is_planar = layout.planes > 1;
-    decoder.read_image_bytes(&mut raster.bytes)?;
-
-    if matches!(decoder.colortype()?, ColorType::YCbCr(_)) {
-        if raster.is_planar || raster.channels != 3 {
-            return Err(Cause::ColorSpace("its pixels are YCbCr in planes".into()));
-        }
-        raster.bytes.as_chunks_mut().0.par_iter_mut().for_each(|pixel: &mut [u8; 3]| {
-            let rgb = FROM_YCBCR * (Vec3::from(pixel.map(f32::from)) - vec3(0.0, 128.0, 128.0));
-            *pixel = rgb.to_array().map(|channel| (channel + 0.5) as u8);
+/// Hugin saves only the part of a panorama that has pixels, and says where that lies.
+fn crop(decoder: &mut Decoder, (width, height): (u32, u32)) -> Option<Crop> {
+    let [full_width, full_height] = FULL_SIZE.map(|tag| decoder.get_tag_u32(tag).ok());
+    let mut fractions = |tags: [Tag; 2]| {
+        let [x, y] = tags.map(|tag| match decoder.get_tag(tag) {
+            Ok(Value::Rational(over, under)) if under > 0 => f64::from(over) / f64::from(under),
+            _ => 0.0,
         });
-    }
-    Ok(raster)
-}
-
-/// Refuses strips or tiles that end beyond the file, or that are too few bytes for the picture.
-fn check_chunks(decoder: &mut Decoder, picture_bytes: usize, len: u64) -> Result<(), Cause> {
-    let [offsets, counts] = match decoder.get_chunk_type() {
-        ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
-        ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+        dvec2(x, y)
     };
-    let offsets = decoder.get_tag_u64_vec(offsets)?;
-    let counts = decoder.get_tag_u64_vec(counts)?;
-    if offsets.iter().zip(&counts).any(|(offset, &count)| offset.saturating_add(count) > len) {
-        return Err(Cause::Truncated);
-    }
-    let method =
-        decoder.find_tag_unsigned(Tag::Compression)?.map(CompressionMethod::from_u16_exhaustive);
-    let best_ratio = match method {
-        None | Some(CompressionMethod::None) => 1,
-        Some(CompressionMethod::Deflate | CompressionMethod::OldDeflate) => DEFLATE_RATIO,
-        Some(CompressionMethod::LZW) => LZW_RATIO,
-        // No other method does better.
-        Some(_) => ZSTD_RATIO,
-    };
-    check_claim(picture_bytes, len, best_ratio)
+    Some(Crop {
+        whole: dvec2(full_width?.into(), full_height?.into()),
+        size: dvec2(width.into(), height.into()),
+        corner: fractions(POSITION) * fractions([Tag::XResolution, Tag::YResolution]),
+    })
 }
 
 impl From<TiffError> for Cause {

@@ -29,6 +29,8 @@ pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
     let orientation = exif_orientation(decoder.exif_metadata()?.as_deref());
     let xmp = decoder.xmp_metadata()?;
 
+    let is_lossy = decoder.is_lossy();
+
     let decode = move |_| {
         let channels = if decoder.has_alpha() { 4 } else { 3 };
         let mut raster = Raster::zeroed(size, Sample::U8, channels)?;
@@ -39,7 +41,7 @@ pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
         decoder.read_image(&mut raster.bytes)?;
         Ok(raster)
     };
-    Ok(Picture { orientation, xmp, ..Picture::new("WebP", size, color, decode) })
+    Ok(Picture { orientation, xmp, is_lossy, ..Picture::new("WebP", size, color, decode) })
 }
 
 impl From<DecodingError> for Cause {
