@@ -17,6 +17,7 @@
 //!
 //! - `files`: the `files` module, which reads and writes images and payloads.
 //! - `cli` (default): the `ovenbird` command. It implies `files`.
+//! - `count`: `gpu::Counter`, which counts the instructions that the shaders run.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

@@ -1,8 +1,18 @@
+//! Finding the adapters that a machine has.
+
 use std::fmt;
 
 use wgpu::{AdapterInfo, Backends, DeviceType, DownlevelFlags, InstanceDescriptor, InstanceFlags};
 
-use super::GpuError;
+use crate::schedule::GpuError;
+
+/// The order in which graphics APIs are tried. DirectX 12 comes after Vulkan because it opens a
+/// device on each adapter just to list them, and OpenGL last because it runs compute shaders worst.
+const SEARCH_ORDER: [Backends; 5] =
+    [Backends::METAL, Backends::VULKAN, Backends::DX12, Backends::BROWSER_WEBGPU, Backends::GL];
+
+/// A number below this is always taken as an index. A larger one, such as 4090, may be a name.
+const ALWAYS_AN_INDEX: usize = 10;
 
 /// A GPU, or a software stand-in for one, that can run compute shaders.
 #[derive(Debug, Clone)]
@@ -14,13 +24,12 @@ impl Adapter {
         Self::among(Backends::all())
     }
 
-    /// The best adapter of these APIs. OpenGL is started only if it is among them and no other has hardware.
+    /// The best adapter of the first of these APIs that has hardware, or else the best software one.
+    /// An API can take seconds to start, so the later ones are then never started.
     pub fn best(apis: Backends) -> Option<Self> {
-        let primary = Self::among(apis & Backends::PRIMARY).into_iter().next();
-        if primary.as_ref().is_some_and(Self::is_hardware) {
-            return primary;
-        }
-        primary.into_iter().chain(Self::among(apis & Backends::SECONDARY)).min_by_key(Self::rank)
+        let wanted = SEARCH_ORDER.into_iter().filter(|&api| apis.contains(api));
+        let best_of_each = wanted.filter_map(|api| Self::among(api).into_iter().next());
+        first_preferring(best_of_each, Self::is_hardware)
     }
 
     /// The adapter at this index of [`all`](Self::all), or else the first whose description holds
@@ -28,9 +37,8 @@ impl Adapter {
     pub fn find(wanted: &str) -> Result<Self, GpuError> {
         let all = Self::all();
         let text = wanted.trim().to_lowercase();
-        // One digit is always an index; "4090" is a name.
         let found = match text.parse::<usize>() {
-            Ok(index) if index < all.len().max(10) => all.get(index),
+            Ok(index) if index < all.len().max(ALWAYS_AN_INDEX) => all.get(index),
             _ => all.iter().find(|adapter| adapter.to_string().to_lowercase().contains(&text)),
         };
         found.cloned().ok_or_else(|| GpuError::NoSuchAdapter {
@@ -61,6 +69,7 @@ impl Adapter {
         adapters
     }
 
+    /// Sorts hardware before software, then OpenGL last, then discrete GPUs first.
     fn rank(&self) -> (bool, bool, bool) {
         let info = self.0.get_info();
         (
@@ -69,6 +78,21 @@ impl Adapter {
             info.device_type != DeviceType::DiscreteGpu,
         )
     }
+}
+
+/// The first preferred candidate, or else the first of all. It draws none after a preferred one.
+fn first_preferring<T>(
+    candidates: impl Iterator<Item = T>,
+    is_preferred: impl Fn(&T) -> bool,
+) -> Option<T> {
+    let mut fallback = None;
+    for candidate in candidates {
+        if is_preferred(&candidate) {
+            return Some(candidate);
+        }
+        fallback.get_or_insert(candidate);
+    }
+    fallback
 }
 
 impl fmt::Display for Adapter {
@@ -86,4 +110,19 @@ pub(super) fn describe(info: &AdapterInfo, f: &mut fmt::Formatter<'_>) -> fmt::R
         DeviceType::Other => "other",
     };
     write!(f, "{}, {}, {kind}", info.name, info.backend)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_search_stops_at_the_first_hardware() {
+        let is_hardware = |name: &&str| name.starts_with("card");
+        let mut found = ["lavapipe", "card by DirectX", "card by OpenGL"].into_iter();
+        assert_eq!(first_preferring(&mut found, is_hardware), Some("card by DirectX"));
+        assert_eq!(found.next(), Some("card by OpenGL"));
+        let software = ["lavapipe", "llvmpipe"].into_iter();
+        assert_eq!(first_preferring(software, is_hardware), Some("lavapipe"));
+    }
 }

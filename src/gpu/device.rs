@@ -1,12 +1,23 @@
+//! An open device, and the pipelines compiled for it.
+
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use wgpu::{ComputePipeline, DeviceType, ErrorFilter};
+use wgpu::{ComputePipeline, DeviceType, ShaderSource};
 
-use super::{Adapter, GpuError, Shader, adapter};
-use crate::Cost;
+use super::adapter::{self, Adapter};
+use super::error_scope;
+use super::probe::Probe;
+use super::shader::Shader;
 use crate::schedule::sync::lock;
+use crate::schedule::{Cost, GpuError};
+
+// A slice should take some tens of milliseconds on the slowest device of its kind, since a watchdog
+// may allow much less than Windows's two seconds. Any discrete GPU is several CPU cores' worth, and
+// the others may be no more than one.
+const DISCRETE_SLICE: Cost = 100_000_000;
+const OTHER_SLICE: Cost = 20_000_000;
 
 /// A device with its compiled pipelines, and the [`RowScheduler`](crate::RowScheduler) that runs
 /// the WGSL kernels. Clones share both; keep one, since compiling takes longer than a bake.
@@ -14,8 +25,12 @@ use crate::schedule::sync::lock;
 pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
-    pipelines: Arc<Mutex<HashMap<&'static str, Arc<CompiledOnce>>>>,
+    /// Whether the device is the caller's, who may be drawing with it.
+    pub(super) is_borrowed: bool,
+    pub(super) probe: Option<Arc<dyn Probe>>,
+    pipelines: Arc<Mutex<HashMap<PipelineKey, Arc<CompiledOnce>>>>,
     tuning: Tuning,
+    slice_cost: Cost,
 }
 
 /// How the kernels divide their work. The results are the same, but for rounding.
@@ -26,6 +41,9 @@ pub enum Tuning {
     /// For an adapter that runs on the CPU, where barriers are slow: each invocation works alone.
     Software,
 }
+
+/// A shader's name, and the bits of its overrides' values.
+type PipelineKey = (&'static str, Vec<u64>);
 
 /// Empty until a compilation succeeds: a failure may pass, as a lack of memory does.
 type CompiledOnce = Mutex<Option<ComputePipeline>>;
@@ -40,32 +58,47 @@ impl Gpu {
         Self::open(&Adapter::best(apis).ok_or(GpuError::NoAdapter)?)
     }
 
-    /// Opens `adapter`, asking for no more than wgpu's default limits.
+    /// Opens `adapter`, asking for no more than wgpu's default limits, and for timestamps if it has them.
     pub fn open(adapter: &Adapter) -> Result<Self, GpuError> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("ovenbird"),
+            required_features: adapter.0.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.0.limits()),
+            // The default reserves blocks of 128 MB and 64 MB, more than most bakes use.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue) =
             pollster::block_on(adapter.0.request_device(&descriptor)).map_err(|error| {
                 GpuError::Open { adapter: adapter.to_string(), cause: error.to_string() }
             })?;
-        Ok(Self::from_device(device, queue))
+        Ok(Self { is_borrowed: false, ..Self::from_device(device, queue) })
     }
 
     /// Shares a device that the caller already has. It needs wgpu's default limits and no feature.
-    /// Its error handlers are left alone.
+    /// Its error handlers are left alone, and a bake never waits on it in a way that holds up the
+    /// caller's frame.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let is_software = device.adapter_info().device_type == DeviceType::Cpu;
-        let tuning = if is_software { Tuning::Software } else { Tuning::Hardware };
-        Self { device, queue, pipelines: Arc::default(), tuning }
+        let kind = device.adapter_info().device_type;
+        Self {
+            device,
+            queue,
+            is_borrowed: true,
+            probe: None,
+            pipelines: Arc::default(),
+            tuning: if kind == DeviceType::Cpu { Tuning::Software } else { Tuning::Hardware },
+            slice_cost: if kind == DeviceType::DiscreteGpu { DISCRETE_SLICE } else { OTHER_SLICE },
+        }
     }
 
     /// The same device with another [`tuning`](Self::tuning), to test the kernels of one kind of
-    /// adapter on the other.
+    /// adapter on the other. [`Tuning::Hardware`] also makes submissions as large as a discrete GPU's.
     pub fn with_tuning(self, tuning: Tuning) -> Self {
-        Self { tuning, ..self }
+        let slice_cost = match tuning {
+            Tuning::Hardware => DISCRETE_SLICE,
+            Tuning::Software => OTHER_SLICE,
+        };
+        Self { tuning, slice_cost, ..self }
     }
 
     /// How its kernels divide their work. It starts as suits the adapter.
@@ -83,28 +116,20 @@ impl Gpu {
         &self.queue
     }
 
-    pub(crate) fn is_hardware(&self) -> bool {
+    /// False for a device that runs on the CPU, such as lavapipe or WARP.
+    pub fn is_hardware(&self) -> bool {
         self.device.adapter_info().device_type != DeviceType::Cpu
     }
 
-    /// The work in one submission: some tens of milliseconds on the slowest device of this kind,
-    /// since a watchdog may allow much less than Windows's two seconds.
-    pub(crate) fn slice_cost(&self) -> Cost {
-        match self.device.adapter_info().device_type {
-            DeviceType::DiscreteGpu => 100_000_000,
-            _ => 20_000_000,
-        }
+    /// The same device, with every dispatch measured by `probe`.
+    pub(super) fn probed(&self, probe: Arc<dyn Probe>) -> Self {
+        // A probe may rewrite the shaders, so no pipeline is shared.
+        Self { probe: Some(probe), pipelines: Arc::default(), ..self.clone() }
     }
 
-    pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
-        // The map is not held while compiling, so that other shaders stay usable meanwhile.
-        let slot = lock(&self.pipelines).entry(shader.name).or_default().clone();
-        match &mut *lock(&slot) {
-            Some(pipeline) => Ok(pipeline.clone()),
-            empty => Ok(empty
-                .insert(self.compile(shader.name, &shader.source(), &shader.constants())?)
-                .clone()),
-        }
+    /// The most work in one submission.
+    pub(crate) fn slice_cost(&self) -> Cost {
+        self.slice_cost
     }
 
     /// Whether `other` is a clone of this.
@@ -112,17 +137,33 @@ impl Gpu {
         Arc::ptr_eq(&self.pipelines, &other.pipelines)
     }
 
+    /// Compiles `shader` on first use.
+    pub(crate) fn pipeline(&self, shader: &Shader) -> Result<ComputePipeline, GpuError> {
+        let constants = shader.constants();
+        let key = (shader.name, constants.iter().map(|(_, value)| value.to_bits()).collect());
+        // The map is not held while compiling, so that other shaders stay usable meanwhile.
+        let slot = lock(&self.pipelines).entry(key).or_default().clone();
+        match &mut *lock(&slot) {
+            Some(pipeline) => Ok(pipeline.clone()),
+            empty => {
+                Ok(empty.insert(self.compile(shader.name, &shader.source(), &constants)?).clone())
+            }
+        }
+    }
+
     pub(crate) fn compile(
         &self,
         label: &str,
-        source: &str,
+        wgsl: &str,
         constants: &[(&str, f64)],
     ) -> Result<ComputePipeline, GpuError> {
+        let source = match &self.probe {
+            Some(probe) => probe.instrument(wgsl)?,
+            None => ShaderSource::Wgsl(wgsl.into()),
+        };
         self.catching_errors(|| {
-            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(label),
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            });
+            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
+            let module = self.device.create_shader_module(descriptor);
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(label),
                 layout: None,
@@ -142,28 +183,7 @@ impl Gpu {
         &self,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        match self.first_error(work) {
-            (result, None) => result,
-            (_, Some(wgpu::Error::Validation { .. })) if self.is_lost() => {
-                Err(GpuError::Lost("it accepts no work".into()).into())
-            }
-            (_, Some(error)) => Err(GpuError::from(error).into()),
-        }
-    }
-
-    /// A lost device hands out invalid objects in silence, so even the plainest call then fails. Its
-    /// own callback would say so, but belongs to whoever made the device.
-    fn is_lost(&self) -> bool {
-        self.first_error(|| self.upload("probe", &[0u32])).1.is_some()
-    }
-
-    fn first_error<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
-        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
-        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        // Scopes pop innermost first, which puts a refused allocation before the errors it causes.
-        let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
-        (result, errors.reduce(|first, _| first))
+        error_scope::catching_errors(&self.device, &self.queue, work)
     }
 }
 
@@ -176,17 +196,23 @@ impl fmt::Display for Gpu {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gpu::test_gpu;
 
     #[test]
     fn a_shader_that_failed_once_is_compiled_again() {
-        let Ok(gpu) = Gpu::new() else {
-            return assert!(
-                std::env::var_os("OVENBIRD_REQUIRE_GPU").is_none(),
-                "there is no adapter"
-            );
-        };
+        let Some(gpu) = test_gpu() else { return };
         let shader = |files| Shader { name: "one name", files, overrides: &[] };
         assert!(gpu.pipeline(&shader(&["not WGSL"])).is_err());
         gpu.pipeline(&shader(&["@compute @workgroup_size(1) fn main() {}"])).unwrap();
+    }
+
+    #[test]
+    fn a_shader_is_compiled_once_for_each_value_of_its_overrides() {
+        let Some(gpu) = test_gpu() else { return };
+        let files = &["override LANES: u32; @compute @workgroup_size(LANES) fn main() {}"];
+        let pipeline =
+            |overrides| gpu.pipeline(&Shader { name: "lanes", files, overrides }).unwrap();
+        assert_eq!(pipeline(&[&[("LANES", 1.0)]]), pipeline(&[&[("LANES", 1.0)]]));
+        assert_ne!(pipeline(&[&[("LANES", 1.0)]]), pipeline(&[&[("LANES", 64.0)]]));
     }
 }

@@ -1,4 +1,6 @@
-/// Invocations in a workgroup, in every shader.
+//! Declaring a shader, and the structs that it shares with Rust.
+
+/// Invocations in a workgroup, in every shader: a whole number of warps on any GPU.
 pub(super) const WORKGROUP_SIZE: usize = 64;
 
 /// One compute kernel's WGSL.

@@ -72,6 +72,9 @@ pub enum GpuError {
     /// The device stopped answering.
     #[error("the GPU device was lost: {0}")]
     Lost(String),
+    /// Device time was asked of a device without `wgpu::Features::TIMESTAMP_QUERY`.
+    #[error("the GPU device has no timestamp queries, so its work cannot be timed")]
+    NoTimestamps,
     /// wgpu or the driver rejected the work.
     #[error("the GPU rejected the work: {0}")]
     Rejected(String),

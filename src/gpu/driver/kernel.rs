@@ -2,10 +2,10 @@
 
 use std::any::Any;
 
-use super::{Gpu, Job};
-use crate::schedule::Rows;
+use super::job::Job;
+use crate::gpu::device::Gpu;
 use crate::schedule::progress::Meter;
-use crate::{Cost, RowScheduler, RunError, Threads, Watcher};
+use crate::schedule::{Cost, RowScheduler, Rows, RunError, Threads, Watcher};
 
 /// A bake with its inputs and outputs.
 pub(crate) trait Kernel: Sized {

@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::{Gpu, GpuError};
+use crate::gpu::device::Gpu;
+use crate::schedule::GpuError;
 use crate::schedule::sync::lock;
 
 /// A value made for a device on first use, and made again if another device asks.

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Gpu, GpuError};
+use crate::gpu::device::Gpu;
+use crate::schedule::GpuError;
 
-/// The width and the height of a layer of a [`Gpu::table`].
+/// The width and the height of a layer of a [`Gpu::table`]: the largest that every adapter allows.
 pub(crate) const TABLE_EDGE: u32 = 2048;
 
 impl Gpu {
