@@ -1,11 +1,32 @@
 //! Seeded three-dimensional simplex noise.
+//!
+//! Space is cut into tetrahedra. Each corner has a random slope, drawn from a hash of its position,
+//! and the noise is the sum of the four corners' ramps, each fading out with distance.
 
 use crate::schedule::lanes::*;
 
-/// Odd multipliers that scatter a lattice point's x, y and z, and one that mixes the result.
-pub(crate) const SCATTER: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x9e37_79b1];
-/// Brings the noise to roughly -1..1, with gradients drawn from whole `i32`s.
-pub(crate) const NOISE_GAIN: f32 = 80.0 / (1u64 << 31) as f32;
+/// Multipliers that scatter a lattice point's x, y and z, and one that mixes the result. They are
+/// odd, so that multiplying loses no bit. Other values would do, but would change every planet.
+const SCATTER: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x9e37_79b1];
+/// Brings the noise to roughly -1..1. The slopes are whole `i32`s, hence the 2³¹.
+const NOISE_GAIN: f32 = 80.0 / (1u64 << 31) as f32;
+
+/// Shears the lattice of tetrahedra into one of cubes. It is (√(n + 1) - 1) / n in n dimensions.
+const SKEW: f32 = 1.0 / 3.0;
+/// Shears it back. It is (1 - 1 / √(n + 1)) / n.
+const UNSKEW: f32 = 1.0 / 6.0;
+/// The squared distance at which a corner has faded out. It is that from a corner to the opposite
+/// face, so the noise is continuous from one tetrahedron to the next.
+const SQUARED_REACH: f32 = 0.5;
+
+/// The values that a shader which uses `simplex.wgsl` must be given.
+pub(crate) const OVERRIDES: &[(&str, f64)] = &[
+    ("NOISE_GAIN", NOISE_GAIN as f64),
+    ("SCATTER_X", SCATTER[0] as f64),
+    ("SCATTER_Y", SCATTER[1] as f64),
+    ("SCATTER_Z", SCATTER[2] as f64),
+    ("SCATTER_MIX", SCATTER[3] as f64),
+];
 
 /// A well-mixed function of `value`, for seeds and scattered points.
 pub(crate) fn hash(value: u32) -> u32 {
@@ -18,36 +39,37 @@ pub(crate) fn hash(value: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vectors<S>) {
     let simd = point.x.simd;
-    let skew = (point.x + point.y + point.z) * (1.0 / 3.0);
+    let skew = (point.x + point.y + point.z) * SKEW;
     let cell =
         Vectors::new((point.x + skew).floor(), (point.y + skew).floor(), (point.z + skew).floor());
-    let unskew = (cell.x + cell.y + cell.z) * (1.0 / 6.0);
+    let unskew = (cell.x + cell.y + cell.z) * UNSKEW;
     let inside = point - cell + Vectors::new(unskew, unskew, unskew);
 
     // The path through the simplex steps along the axes from the largest offset to the smallest.
-    let (xy, yz, xz) =
-        (inside.x.simd_ge(inside.y), inside.y.simd_ge(inside.z), inside.x.simd_ge(inside.z));
-    let (none, all) = (xy & !xy, xy | !xy);
+    let xy = inside.x.simd_ge(inside.y);
+    let yz = inside.y.simd_ge(inside.z);
+    let xz = inside.x.simd_ge(inside.z);
+    let none = xy & !xy;
+    let all = !none;
     let corners =
         [[none; 3], [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], [all; 3]];
     let [odd_x, odd_y, odd_z, mixer] = SCATTER.map(|odd| odd as i32);
-    let (x, y, z): (Ints<S>, Ints<S>, Ints<S>) =
-        (cell.x.to_int(), cell.y.to_int(), cell.z.to_int());
-    let (x, y, z) = (x * odd_x, y * odd_y, z * odd_z);
+    let x = cell.x.to_int::<Ints<S>>() * odd_x;
+    let y = cell.y.to_int::<Ints<S>>() * odd_y;
+    let z = cell.z.to_int::<Ints<S>>() * odd_z;
 
-    let (mut value, mut gradient) =
-        (Floats::splat(simd, 0.0), Vectors::splat(simd, glam::Vec3::ZERO));
-    for (corner, [along_x, along_y, along_z]) in corners.into_iter().enumerate() {
+    let mut value = Floats::splat(simd, 0.0);
+    let mut gradient = Vectors::splat(simd, glam::Vec3::ZERO);
+    for (steps, [along_x, along_y, along_z]) in corners.into_iter().enumerate() {
         let bits = along_x.select(x + odd_x, x)
             ^ along_y.select(y + odd_y, y)
             ^ along_z.select(z + odd_z, z)
             ^ seed as i32;
         let bits = (bits ^ (bits >> 15)) * mixer;
+        // Each component of the corner's slope is led by another ten bits of the hash.
         let slope = Vectors::new(bits.to_float(), (bits << 10).to_float(), (bits << 20).to_float());
-        let (stay, step) = (
-            Floats::splat(simd, corner as f32 / 6.0),
-            Floats::splat(simd, corner as f32 / 6.0 - 1.0),
-        );
+        let stay = Floats::splat(simd, steps as f32 * UNSKEW);
+        let step = Floats::splat(simd, steps as f32 * UNSKEW - 1.0);
         let offset = inside
             + Vectors::new(
                 along_x.select(step, stay),
@@ -55,8 +77,10 @@ pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vect
                 along_z.select(step, stay),
             );
 
-        let falloff = (0.5 - offset.dot(offset)).max(0.0);
-        let (cubed, ramp) = (falloff * falloff * falloff, slope.dot(offset));
+        // The corner adds falloff⁴ ramp. The gradient of falloff⁴ is -8 falloff³ offset.
+        let falloff = (SQUARED_REACH - offset.dot(offset)).max(0.0);
+        let cubed = falloff * falloff * falloff;
+        let ramp = slope.dot(offset);
         value = (cubed * falloff).mul_add(ramp, value);
         gradient = slope.mul_add(cubed * falloff, offset.mul_add(cubed * ramp * -8.0, gradient));
     }

@@ -9,8 +9,6 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::environment::device::{resample, sampled, source, textures};
 use crate::environment::tree::{self, device as tree_device, pixel_grid};
 use crate::gpu::Shader;
-use crate::terrain::builders::{height_map, kernel, noise, pyramid, wgsl};
-use crate::terrain::normals::kernel as normals;
 
 /// A struct's size, and each field's name, offset and size.
 pub(crate) struct Layout {
@@ -34,10 +32,6 @@ const SHADERS: &[Shader] = &[
     tree_device::LEAVES,
     tree_device::REDUCE,
     tree_device::GATHER,
-    normals::NORMALS,
-    noise::NOISE,
-    height_map::HEIGHT_MAP,
-    wgsl::USER_TERRAIN,
 ];
 
 const LAYOUTS: &[Layout] = &[
@@ -59,24 +53,51 @@ const LAYOUTS: &[Layout] = &[
     tree_device::GatherParams::LAYOUT,
     tree_device::Trunk::LAYOUT,
     tree_device::Handover::LAYOUT,
-    crate::terrain::geometry::Tile::LAYOUT,
-    normals::NormalsParams::LAYOUT,
-    normals::Input::LAYOUT,
-    kernel::SurfaceParams::LAYOUT,
-    noise::Shaping::LAYOUT,
-    noise::Octave::LAYOUT,
-    noise::Coat::LAYOUT,
-    height_map::Maps::LAYOUT,
-    pyramid::MapLevel::LAYOUT,
 ];
 
-fn parse(shader: &Shader) -> (Module, ModuleInfo) {
-    let users_code = if shader.name == wgsl::USER_TERRAIN.name {
-        [wgsl::FLAT, wgsl::WHITE].concat()
-    } else {
-        String::new()
+/// What one module has asked these tests to check, through [`register!`].
+pub(crate) struct Registration {
+    pub shader: Option<Shader>,
+    /// WGSL that goes before the shader, in place of what a user would supply.
+    pub prelude: &'static [&'static str],
+    pub layouts: &'static [Layout],
+}
+
+inventory::collect!(Registration);
+
+/// Has a shader, or shared structs, or both checked. It stands beside their declarations, so that a
+/// new kernel needs no line in this file. A WGSL file or struct that nobody registers fails a test.
+macro_rules! register {
+    ($(shader: $shader:expr, $(after: $prelude:expr,)?)? structs: [$($shared:ty),*]) => {
+        inventory::submit! {
+            #[allow(clippy::needless_update)]
+            $crate::shader_tests::Registration {
+                $(shader: Some($shader), $(prelude: &$prelude,)?)?
+                layouts: &[$(<$shared>::LAYOUT),*],
+                ..$crate::shader_tests::Registration { shader: None, prelude: &[], layouts: &[] }
+            }
+        }
     };
-    validate(shader.name, &(users_code + &shader.source()))
+}
+pub(crate) use register;
+
+fn registrations() -> impl Iterator<Item = &'static Registration> {
+    inventory::iter::<Registration>.into_iter()
+}
+
+fn shaders() -> impl Iterator<Item = &'static Shader> {
+    SHADERS.iter().chain(registrations().filter_map(|entry| entry.shader.as_ref()))
+}
+
+fn layouts() -> impl Iterator<Item = &'static Layout> {
+    LAYOUTS.iter().chain(registrations().flat_map(|entry| entry.layouts))
+}
+
+fn parse(shader: &Shader) -> (Module, ModuleInfo) {
+    let entry = registrations()
+        .find(|entry| entry.shader.as_ref().is_some_and(|known| known.name == shader.name));
+    let prelude = entry.map_or(String::new(), |entry| entry.prelude.concat());
+    validate(shader.name, &(prelude + &shader.source()))
 }
 
 fn validate(name: &str, source: &str) -> (Module, ModuleInfo) {
@@ -90,7 +111,7 @@ fn validate(name: &str, source: &str) -> (Module, ModuleInfo) {
 fn every_shader_file_is_valid_without_optional_features() {
     let mut checked: BTreeSet<_> = [crate::environment::shading::WGSL].into();
     validate("env_brdf", crate::environment::shading::WGSL);
-    for shader in SHADERS {
+    for shader in shaders() {
         parse(shader);
         checked.extend(shader.files);
     }
@@ -109,7 +130,7 @@ fn every_shader_file_is_valid_without_optional_features() {
 
 #[test]
 fn rust_supplies_exactly_the_overrides_that_a_shader_declares() {
-    for shader in SHADERS {
+    for shader in shaders() {
         let (module, _) = parse(shader);
         let declared: BTreeSet<_> =
             module.overrides.iter().filter_map(|(_, o)| o.name.as_deref()).collect();
@@ -125,7 +146,7 @@ fn rust_supplies_exactly_the_overrides_that_a_shader_declares() {
 #[test]
 fn every_struct_in_a_buffer_has_the_layout_of_its_rust_twin() {
     let mut seen = BTreeSet::new();
-    for shader in SHADERS {
+    for shader in shaders() {
         let (module, _) = parse(shader);
         for (_, global) in module.global_variables.iter() {
             if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
@@ -133,7 +154,7 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_rust_twin() {
             }
         }
     }
-    assert_eq!(seen, LAYOUTS.iter().map(|layout| layout.name).collect());
+    assert_eq!(seen, layouts().map(|layout| layout.name).collect());
 }
 
 fn compare(module: &Module, ty: Handle<Type>, is_uniform: bool, seen: &mut BTreeSet<&'static str>) {
@@ -141,8 +162,7 @@ fn compare(module: &Module, ty: Handle<Type>, is_uniform: bool, seen: &mut BTree
         TypeInner::Array { base, .. } => compare(module, *base, false, seen),
         TypeInner::Struct { members, span } => {
             let name = module.types[ty].name.as_deref().unwrap();
-            let rust = LAYOUTS
-                .iter()
+            let rust = layouts()
                 .find(|layout| layout.name == name)
                 .unwrap_or_else(|| panic!("{name} has no twin"));
             let size = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) as usize;
@@ -167,7 +187,7 @@ fn compare(module: &Module, ty: Handle<Type>, is_uniform: bool, seen: &mut BTree
 #[test]
 fn every_shader_translates_for_every_native_back_end() {
     use naga::back::{hlsl, msl, pipeline_constants, spv};
-    for shader in SHADERS {
+    for shader in shaders() {
         let (module, info) = parse(shader);
         let constants =
             shader.constants().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();

@@ -1,5 +1,5 @@
 // Where a chunk's texels are, and how they are packed.
-// Twins: src/terrain/geometry.rs and src/terrain/surface.rs
+// Twins: src/terrain/geometry.rs and src/terrain/packing.rs
 
 struct Tile {
     corner: vec3f,
@@ -14,33 +14,44 @@ struct Tile {
 
 // The blend of the corners at a texel, not normalised.
 fn tile_point(tile: Tile, texel: vec2u, tile_res: u32) -> vec3f {
-    // Beyond the diagonal, u and v are divided by their sum.
+    // Beyond the diagonal, u and v are divided by their sum, which moves the point back onto it.
     let uv = (vec2f(texel) + 0.5) / f32(max(texel.x + texel.y + 1u, tile_res));
     return tile.corner + (tile.to_1 * uv.x + tile.to_2 * uv.y);
 }
 
-// By the bits, since a compiler may assume that no float is NaN or infinite.
+// Floats are classified by their exponent bits, since a compiler may assume that none is NaN or
+// infinite and so remove an ordinary comparison. Those two have all eight bits set.
+const EXPONENT_MASK: u32 = 0xffu;
+const MANTISSA_BITS: u32 = 23u;
+
 fn exponent_of(value: f32) -> u32 {
-    return (bitcast<u32>(value) >> 23u) & 0xffu;
+    return (bitcast<u32>(value) >> MANTISSA_BITS) & EXPONENT_MASK;
+}
+
+fn is_finite(value: f32) -> bool {
+    return exponent_of(value) != EXPONENT_MASK;
 }
 
 fn finite_or_zero(value: f32) -> f32 {
-    return bitcast<f32>(select(bitcast<u32>(value), 0u, exponent_of(value) == 0xffu));
+    return bitcast<f32>(select(0u, bitcast<u32>(value), is_finite(value)));
 }
 
+// Four bytes, with red in the lowest and an alpha of 255.
 fn pack_color(channels: vec3f) -> u32 {
     let bytes = vec3u(clamp(channels, vec3(0.0), vec3(1.0)) * 255.0 + 0.5);
     return bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | 0xff000000u;
 }
 
+// The same after the sRGB transfer function, whose numbers are those of IEC 61966-2-1.
 fn pack_srgb(color: vec3f) -> u32 {
     let channels = saturate(color);
     let curve = 1.055 * pow(max(channels, vec3(0.0031308)), vec3(1.0 / 2.4)) - 0.055;
     return pack_color(select(curve, 12.92 * channels, channels <= vec3(0.0031308)));
 }
 
-// A normal with no usable length gives way to `radial`.
+// A normal that is too short or too long to normalise is replaced by `radial`.
 fn pack_normal(normal: vec3f, radial: vec3f) -> u32 {
-    let exponent = exponent_of(dot(normal, normal));
-    return pack_color(normalize(select(radial, normal, (exponent != 0u) & (exponent != 0xffu))) * 0.5 + 0.5);
+    let squared_length = dot(normal, normal);
+    let is_usable = (exponent_of(squared_length) != 0u) & is_finite(squared_length);
+    return pack_color(normalize(select(radial, normal, is_usable)) * 0.5 + 0.5);
 }

@@ -1,9 +1,10 @@
 //! Addressing: the twenty faces of an icosahedron, each split into four, again and again.
 
-use glam::{DMat3, DVec3, dvec3};
+use glam::{DVec3, dvec3};
 
-use super::Corners;
+use super::geometry::{Corners, corner_weights};
 
+/// The golden ratio. An icosahedron's vertices are (0, ±1, ±φ) and its cyclic permutations.
 const PHI: f64 = 1.618_033_988_749_895;
 
 #[rustfmt::skip]
@@ -13,8 +14,12 @@ const VERTICES: [DVec3; 12] = [
     dvec3(PHI, 0.0, -1.0), dvec3(PHI, 0.0, 1.0), dvec3(-PHI, 0.0, -1.0), dvec3(-PHI, 0.0, 1.0),
 ];
 
+/// The chunks of depth 0: one for each face of the icosahedron.
+pub(super) const ROOT_COUNT: usize = 20;
+
+/// Each face's vertices, anticlockwise seen from outside.
 #[rustfmt::skip]
-const FACES: [[usize; 3]; 20] = [
+const FACES: [[usize; 3]; ROOT_COUNT] = [
     [0, 11, 5], [0, 5, 1], [0, 1, 7], [0, 7, 10], [0, 10, 11], [1, 5, 9], [5, 11, 4], [11, 10, 2], [10, 7, 6], [7, 1, 8],
     [3, 9, 4], [3, 4, 2], [3, 2, 6], [3, 6, 8], [3, 8, 9], [4, 9, 5], [2, 4, 11], [6, 2, 10], [8, 6, 7], [9, 8, 1],
 ];
@@ -28,7 +33,8 @@ pub struct ChunkId {
 }
 
 impl ChunkId {
-    /// The deepest chunk that has an id. Handles stop at [`MAX_HANDLE_DEPTH`](super::MAX_HANDLE_DEPTH).
+    /// The deepest chunk that has an id; its path takes 62 bits. Handles stop at
+    /// [`MAX_HANDLE_DEPTH`](super::MAX_HANDLE_DEPTH).
     pub const MAX_DEPTH: u8 = 31;
 
     /// `None` for a face above 19, a depth above [`MAX_DEPTH`](Self::MAX_DEPTH), or path bits beyond the depth.
@@ -54,7 +60,9 @@ impl ChunkId {
     pub fn child_towards(self, direction: DVec3) -> Option<Self> {
         let weights = corner_weights(self.flat_corners(), direction);
         let corner = weights.max_position();
-        Some(self.children()?[if weights[corner] > 0.5 { corner } else { 3 }])
+        let children @ [.., middle] = self.children()?;
+        // A corner's child reaches to the midpoints, where that corner's weight is ½.
+        Some(if weights[corner] > 0.5 { children[corner] } else { middle })
     }
 
     /// From 0 to 19.
@@ -102,16 +110,11 @@ impl ChunkId {
     fn flat_corners(self) -> [DVec3; 3] {
         let face = FACES[usize::from(self.face)].map(|vertex| VERTICES[vertex]);
         (0..self.depth).rev().fold(face, |[a, b, c], level| {
-            let (ab, bc, ca) = (a.midpoint(b), b.midpoint(c), c.midpoint(a));
-            [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
-                [(self.path >> (2 * level)) as usize & 3]
+            let ab = a.midpoint(b);
+            let bc = b.midpoint(c);
+            let ca = c.midpoint(a);
+            let children = [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]];
+            children[(self.path >> (2 * level)) as usize % 4]
         })
     }
-}
-
-/// The weights, summing to 1, of the blend of `corners` that lies along `direction`.
-pub(super) fn corner_weights([a, b, c]: [DVec3; 3], direction: DVec3) -> DVec3 {
-    // Edges rather than corners, so that a deep chunk does not cancel.
-    let [along, u, v] = (DMat3::from_cols(a, b - a, c - a).inverse() * direction).to_array();
-    dvec3(along - u - v, u, v) / along
 }

@@ -11,6 +11,8 @@ use crate::{RowScheduler, RunError, Watcher};
 
 /// The most texels baked at once, unless one tile has more. It bounds memory, and the wait to cancel.
 const BATCH_TEXELS: usize = 1 << 18;
+/// The pause before a full queue is tried again. A planet drains once a frame, and this is well
+/// under one.
 const WAIT_WHEN_FULL: Duration = Duration::from_millis(1);
 
 /// A chunk that a planet asks for.
@@ -40,22 +42,22 @@ pub fn bake_into(
     watcher: &dyn Watcher,
 ) -> Result<usize, TerrainError> {
     check_tile_res(tile_res)?;
-    let mut courier = Courier { sink, watcher, total: requests.len(), handed: 0, taken: 0 };
+    let mut sender = Sender::new(sink, watcher, requests.len());
     for asked in requests.chunks(batch_len(tile_res)) {
         let batch: Vec<_> = asked.iter().filter(|request| sink.wants(request.handle)).collect();
-        courier.handed += asked.len() - batch.len();
+        sender.finished += asked.len() - batch.len();
         if batch.is_empty() {
             continue;
         }
         let corners: Vec<_> = batch.iter().map(|request| request.id.corners()).collect();
-        let done = courier.done();
+        let progress = sender.progress();
         let surfaces =
-            bake_chunks(builder, &corners, tile_res, scheduler, &|_| watcher.advanced(done))?;
+            bake_chunks(builder, &corners, tile_res, scheduler, &|_| watcher.advanced(progress))?;
         for (request, surface) in batch.iter().zip(surfaces) {
-            courier.hand_over(Submission::new(request.handle, surface)?)?;
+            sender.send(Submission::new(request.handle, surface)?)?;
         }
     }
-    Ok(courier.taken)
+    Ok(sender.taken)
 }
 
 /// Gives finite-difference normals to the surfaces that have none, and submits all as [`bake_into`] does.
@@ -66,30 +68,31 @@ pub fn pack_into(
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,
 ) -> Result<usize, TerrainError> {
-    let mut courier = Courier { sink, watcher, total: submissions.len(), handed: 0, taken: 0 };
-    for alike in submissions.chunk_by(|a, b| a.surface.tile_res == b.surface.tile_res) {
-        let tile_res = alike[0].surface.tile_res;
-        for batch in alike.chunks(batch_len(tile_res)) {
-            let bare = batch.iter().filter(|submission| submission.surface.normals.is_none());
-            let jobs: Vec<_> = bare
+    let mut sender = Sender::new(sink, watcher, submissions.len());
+    for same_size in submissions.chunk_by(|a, b| a.surface.tile_res == b.surface.tile_res) {
+        let tile_res = same_size[0].surface.tile_res;
+        for batch in same_size.chunks(batch_len(tile_res)) {
+            let without_normals =
+                batch.iter().filter(|submission| submission.surface.normals.is_none());
+            let jobs: Vec<_> = without_normals
                 .map(|s| NormalJob {
                     corners: s.id.corners(),
                     heights: &s.surface.heights,
                     supplied: None,
                 })
                 .collect();
-            let done = courier.done();
-            let watcher = |_| watcher.advanced(done);
+            let progress = sender.progress();
+            let watcher = |_| watcher.advanced(progress);
             let mut packed =
                 pack_normals_batch_watched(&jobs, tile_res, height_scale, scheduler, &watcher)?
                     .into_iter();
             for mut submission in batch.iter().cloned() {
                 submission.surface.normals = submission.surface.normals.or_else(|| packed.next());
-                courier.hand_over(submission)?;
+                sender.send(submission)?;
             }
         }
     }
-    Ok(courier.taken)
+    Ok(sender.taken)
 }
 
 /// How many chunks with this edge are baked at once: 262,144 texels of them, and at least one.
@@ -97,40 +100,44 @@ pub fn batch_len(tile_res: u32) -> usize {
     (BATCH_TEXELS / (tile_res as usize).saturating_pow(2).max(1)).max(1)
 }
 
-struct Courier<'a> {
+/// Submits surfaces one by one, and tells the watcher how far it has got.
+struct Sender<'a> {
     sink: &'a dyn Submit,
     watcher: &'a dyn Watcher,
     total: usize,
-    handed: usize,
+    /// The chunks dealt with so far, whether or not a planet still wanted them.
+    finished: usize,
+    /// The surfaces that the sink accepted.
     taken: usize,
 }
 
-impl Courier<'_> {
-    fn done(&self) -> f32 {
-        self.handed as f32 / self.total as f32
+impl<'a> Sender<'a> {
+    fn new(sink: &'a dyn Submit, watcher: &'a dyn Watcher, total: usize) -> Self {
+        Self { sink, watcher, total, finished: 0, taken: 0 }
     }
 
-    fn hand_over(&mut self, mut submission: Submission) -> Result<(), TerrainError> {
+    fn progress(&self) -> f32 {
+        self.finished as f32 / self.total as f32
+    }
+
+    fn send(&mut self, mut submission: Submission) -> Result<(), TerrainError> {
         loop {
-            if self.watcher.advanced(self.done()) == ControlFlow::Break(()) {
+            if self.watcher.advanced(self.progress()) == ControlFlow::Break(()) {
                 return Err(RunError::Cancelled.into());
             }
-            match self
-                .sink
-                .submit(submission)
-                .map_err(|refusal| (refusal.error, refusal.submission))
-            {
-                Ok(()) => self.taken += 1,
-                Err((SubmitError::ForeignTag(_), _)) => {}
-                Err((SubmitError::Full(_), again)) => {
-                    submission = again;
-                    std::thread::sleep(WAIT_WHEN_FULL);
-                    continue;
-                }
-                Err((error, _)) => return Err(error.into()),
+            let Err(refusal) = self.sink.submit(submission) else {
+                self.taken += 1;
+                break;
+            };
+            match refusal.error {
+                // An edit has outdated the request, or its planet is gone.
+                SubmitError::ForeignTag(_) => break,
+                SubmitError::Full(_) => std::thread::sleep(WAIT_WHEN_FULL),
+                error => return Err(error.into()),
             }
-            self.handed += 1;
-            return Ok(());
+            submission = refusal.submission;
         }
+        self.finished += 1;
+        Ok(())
     }
 }

@@ -1,4 +1,6 @@
-use super::{SubmitError, TILE_RES_RANGE, WgslError};
+//! What can go wrong with terrain.
+
+use super::{TAG_MASK, TILE_RES_RANGE};
 use crate::RunError;
 
 /// Why terrain could not be baked or streamed.
@@ -51,7 +53,7 @@ pub enum TerrainError {
     )]
     LoopsCutShort,
     /// Live planets hold every tag.
-    #[error("all {} planet tags are in use", super::TAG_MASK + 1)]
+    #[error("all {} planet tags are in use", TAG_MASK + 1)]
     NoFreeTag,
     /// A surface is malformed, or its receiver refused it for good.
     #[error(transparent)]
@@ -64,20 +66,57 @@ pub enum TerrainError {
     Run(#[from] RunError),
 }
 
-pub(super) fn check_range(
-    name: &'static str,
-    value: impl Into<f64>,
-    least: f64,
-    most: f64,
-) -> Result<(), TerrainError> {
-    let value = value.into();
-    if (least..=most).contains(&value) {
-        Ok(())
-    } else {
-        Err(TerrainError::Setting { name, value, least, most })
+/// Why a surface was not taken.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SubmitError {
+    /// An array does not have `tile_res²` entries.
+    #[error("{array} has {got} entries where tile_res needs {expected}")]
+    WrongLength {
+        /// `"heights"`, `"colors"` or `"normals"`.
+        array: &'static str,
+        /// Its length.
+        got: usize,
+        /// `tile_res²`
+        expected: usize,
+    },
+    /// The edge that the surface was checked against is not one that a tile can have.
+    #[error("tile_res is {0}; the range is {least} to {most}", least = TILE_RES_RANGE.start(), most = TILE_RES_RANGE.end())]
+    TileRes(u32),
+    /// The number is not a handle.
+    #[error("{0} is not the handle of any chunk")]
+    BadHandle(i64),
+    /// No planet on this queue holds the handle's tag. This is the normal fate of an answer that an
+    /// edit has overtaken.
+    #[error("no planet waits for tag {0}: its terrain was edited, or it is gone")]
+    ForeignTag(u16),
+    /// The planet has yet to drain what it was given. Try again later.
+    #[error("the queue is full: it holds {0} surfaces")]
+    Full(usize),
+}
+
+impl SubmitError {
+    /// Whether both are the same mistake, whatever the numbers, so that one report covers them.
+    pub(super) fn has_same_cause(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::WrongLength { array: a, .. }, Self::WrongLength { array: b, .. }) => a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
     }
 }
 
-pub(super) fn check_height_scale(height_scale: f32) -> Result<(), TerrainError> {
-    check_range("height_scale", height_scale, -1e6, 1e6)
+/// What is wrong with a user's WGSL. It displays as one line.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}{message}", position.map_or(String::new(), |(line, column)| format!("line {line}, column {column}: ")))]
+pub struct WgslError {
+    /// The line and the column in the user's text, from 1, if the fault has a place.
+    pub position: Option<(u32, u32)>,
+    /// The fault.
+    pub message: String,
+}
+
+impl WgslError {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { position: None, message: message.into() }
+    }
 }

@@ -1,24 +1,18 @@
 //! Where a chunk's texels are. The twin of `chunk.wgsl`.
 
-use std::ops::RangeInclusive;
+use glam::{DMat3, DVec2, DVec3, Vec3, dvec3};
 
-use glam::{DVec2, DVec3, Vec3};
-
-use super::TerrainError;
-use super::chunk::corner_weights;
+use super::{TerrainError, check_tile_res};
 use crate::gpu::shared_struct;
 use crate::schedule::lanes::*;
 
-/// The edges that a tile may have.
-pub const TILE_RES_RANGE: RangeInclusive<u32> = 8..=1024;
-
-/// The edge of a root on the unit sphere. Chunks of one depth stay within √2 of their share of it.
+/// The nominal edge of a root chunk on the unit sphere, a little above the true 1.05 because its
+/// middle swells when it is pushed out. Chunks of depth d are within √2 of this over 2ᵈ.
 pub(super) const ROOT_EDGE: f64 = 1.1;
 
-/// Refuses an edge outside [`TILE_RES_RANGE`].
-pub fn check_tile_res(tile_res: u32) -> Result<(), TerrainError> {
-    if TILE_RES_RANGE.contains(&tile_res) { Ok(()) } else { Err(TerrainError::TileRes(tile_res)) }
-}
+/// Corners that span less volume with the centre than this are taken to lie in a line. A chunk of
+/// the greatest depth spans about 4⁻³¹, or 2e-19.
+const LEAST_VOLUME: f64 = 1e-24;
 
 /// A chunk's three corners on the unit sphere, in f64 so that deep chunks keep their edges.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,7 +22,7 @@ impl Corners {
     /// Corners of any length, in either winding.
     pub fn new(corners: [DVec3; 3]) -> Result<Self, TerrainError> {
         let unit = Self(corners.map(DVec3::normalize));
-        if unit.volume().abs() > 1e-24 {
+        if unit.volume().abs() > LEAST_VOLUME {
             Ok(unit)
         } else {
             Err(TerrainError::Corners(corners.map(Into::into)))
@@ -73,29 +67,44 @@ impl Corners {
         [self.0[1] - self.0[0], self.0[2] - self.0[0]]
     }
 
+    /// The determinant of the three corners. It is negative if they wind clockwise.
     fn volume(&self) -> f64 {
         let [to_1, to_2] = self.edges();
         self.0[0].dot(to_1.cross(to_2))
     }
 }
 
+/// The weights, summing to 1, of the blend of `corners` that lies along `direction`.
+pub(super) fn corner_weights([a, b, c]: [DVec3; 3], direction: DVec3) -> DVec3 {
+    // The matrix holds edges, since a deep chunk's corners are too alike to solve for accurately.
+    let [along, u, v] = (DMat3::from_cols(a, b - a, c - a).inverse() * direction).to_array();
+    dvec3(along - u - v, u, v) / along
+}
+
 shared_struct! {
     /// A chunk as the kernels see it.
-    pub(crate) struct Tile {
+    pub(super) struct Tile {
         pub corner: Vec3,
         /// The angle across a texel. It is the same for all chunks of a depth, so they shade alike.
         pub texel_angle: f32,
+        /// The edge from corner 0 to corner 1.
         pub to_1: Vec3,
         /// `tile_res` over the signed volume of the corners: it turns a difference into a slope.
         pub slope_gain: f32,
+        /// The edge from corner 0 to corner 2.
         pub to_2: Vec3,
+        /// WGSL spaces an array of these by a multiple of 16 bytes.
         pub padding: u32,
     }
 }
 
+#[cfg(test)]
+crate::shader_tests::register! { structs: [Tile] }
+
 impl Tile {
     pub fn new(corners: &Corners, tile_res: u32) -> Self {
         let [to_1, to_2] = corners.edges().map(|edge| edge.as_vec3());
+        // Rounding to a power of two recovers the depth, which corners alone do not state.
         let nominal_edge = ROOT_EDGE * (corners.edge() / ROOT_EDGE).log2().round().exp2();
         Self {
             corner: corners.0[0].as_vec3(),
@@ -110,9 +119,10 @@ impl Tile {
     /// The blend of the corners at these texels, not normalised.
     #[inline(always)]
     pub fn points<S: Simd>(&self, x: Floats<S>, y: Floats<S>, tile_res: u32) -> Vectors<S> {
-        // Beyond the diagonal, u and v are divided by their sum.
+        // Beyond the diagonal, u and v are divided by their sum, which moves the point back onto it.
         let per_texel = 1.0 / (x + y + 1.0).max(tile_res as f32);
-        let (to_1, to_2) = (Vectors::splat(x.simd, self.to_1), Vectors::splat(x.simd, self.to_2));
+        let to_1 = Vectors::splat(x.simd, self.to_1);
+        let to_2 = Vectors::splat(x.simd, self.to_2);
         to_1.mul_add((x + 0.5) * per_texel, to_2 * ((y + 0.5) * per_texel))
             + Vectors::splat(x.simd, self.corner)
     }
@@ -132,8 +142,8 @@ impl Tile {
 /// u + v exceeds 1, both are divided by it.
 pub fn chunk_dirs(corners: &Corners, tile_res: u32) -> Result<Vec<Vec3>, TerrainError> {
     check_tile_res(tile_res)?;
-    let (tile, mut dirs) =
-        (Tile::new(corners, tile_res), vec![Vec3::ZERO; tile_res.pow(2) as usize]);
+    let tile = Tile::new(corners, tile_res);
+    let mut dirs = vec![Vec3::ZERO; tile_res.pow(2) as usize];
     vectorised!(simd => for (block, dirs) in dirs.chunks_mut(LANES).enumerate() {
         let lanes = tile.directions(simd, block * LANES, tile_res);
         dirs.iter_mut().enumerate().for_each(|(lane, dir)| *dir = lanes.lane(lane));

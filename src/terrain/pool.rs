@@ -1,3 +1,5 @@
+//! A thread pool for chunks.
+
 use super::{Builder, Request, Submit, TerrainError, bake_into};
 use crate::{RowScheduler, RunError, Threads, Unwatched};
 

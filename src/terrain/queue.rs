@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::submission::{check_length, parse_handle};
+use super::checks::check_length;
+use super::submission::parse_handle;
 use super::tags::Tag;
 use super::{
     RawSubmission, Submission, SubmitError, TerrainError, check_tile_res, validate_submission,
@@ -36,11 +37,13 @@ pub struct Refusal {
 /// handle's tag decides which gets a surface. Clones share the queue.
 #[derive(Debug, Clone, Default)]
 pub struct SubmitQueue {
-    routes: Arc<Mutex<FxHashMap<u16, Arc<Tray>>>>,
+    /// By tag. A planet that holds several tags is here under each.
+    planets: Arc<Mutex<FxHashMap<u16, Arc<PlanetQueue>>>>,
 }
 
+/// The part of the queue that belongs to one planet.
 #[derive(Debug)]
-struct Tray {
+struct PlanetQueue {
     tile_res: u32,
     capacity: usize,
     contents: Mutex<Contents>,
@@ -48,12 +51,20 @@ struct Tray {
 
 #[derive(Debug, Default)]
 struct Contents {
-    /// By handle, and by whether it is back from having its normals made. Those wait apart, or a
-    /// producer that resubmits every frame would displace each of them.
-    waiting: FxHashMap<(i64, bool), Submission>,
+    waiting: FxHashMap<Slot, Submission>,
+    /// How many surfaces have arrived so far. It gives each its place in the order.
     arrivals: u64,
     /// The first wrong length of each array since they were last taken.
     faults: Vec<SubmitError>,
+}
+
+/// A place in the queue. A newer surface replaces an older one in the same slot.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Slot {
+    handle: i64,
+    /// The surface has been through the queue before, and is back with its normals. It has a slot of
+    /// its own, or else a producer that resubmits every frame would always replace it.
+    is_returning: bool,
 }
 
 impl SubmitQueue {
@@ -65,9 +76,12 @@ impl SubmitQueue {
     /// Opens a planet's side of the queue, which holds at most `capacity` surfaces, and at least one.
     pub fn open(&self, tile_res: u32, capacity: usize) -> Result<Inbox, TerrainError> {
         check_tile_res(tile_res)?;
-        let tray =
-            Arc::new(Tray { tile_res, capacity: capacity.max(1), contents: Mutex::default() });
-        let mut inbox = Inbox { queue: self.clone(), tray, tags: Vec::new() };
+        let planet = Arc::new(PlanetQueue {
+            tile_res,
+            capacity: capacity.max(1),
+            contents: Mutex::default(),
+        });
+        let mut inbox = Inbox { queue: self.clone(), planet, tags: Vec::new() };
         inbox.add_tag()?;
         Ok(inbox)
     }
@@ -75,55 +89,47 @@ impl SubmitQueue {
     /// Validates `raw` for the planet that its handle names, on this thread, and submits it. A
     /// malformed surface never displaces a good one.
     pub fn submit_raw(&self, raw: &RawSubmission) -> Result<(), SubmitError> {
-        let tray = self.route(parse_handle(raw.handle)?.0)?;
-        let submission = validate_submission(raw, tray.tile_res).inspect_err(|error| {
-            let faults = &mut lock(&tray.contents).faults;
-            if !faults.iter().any(|known| same_cause(known, error)) {
+        let planet = self.planet_for(parse_handle(raw.handle)?.0)?;
+        let submission = validate_submission(raw, planet.tile_res).inspect_err(|error| {
+            let faults = &mut lock(&planet.contents).faults;
+            if !faults.iter().any(|known| known.has_same_cause(error)) {
                 faults.push(error.clone());
             }
         })?;
         self.submit(submission).map_err(|refusal| refusal.error)
     }
 
-    fn route(&self, tag: u16) -> Result<Arc<Tray>, SubmitError> {
-        lock(&self.routes).get(&tag).cloned().ok_or(SubmitError::ForeignTag(tag))
-    }
-}
-
-pub(super) fn same_cause(a: &SubmitError, b: &SubmitError) -> bool {
-    match (a, b) {
-        (SubmitError::WrongLength { array: a, .. }, SubmitError::WrongLength { array: b, .. }) => {
-            a == b
-        }
-        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
+    fn planet_for(&self, tag: u16) -> Result<Arc<PlanetQueue>, SubmitError> {
+        lock(&self.planets).get(&tag).cloned().ok_or(SubmitError::ForeignTag(tag))
     }
 }
 
 impl Submit for SubmitQueue {
     /// The last surface for a handle replaces any that is still queued, even when the queue is full.
     fn submit(&self, mut submission: Submission) -> Result<(), Box<Refusal>> {
-        let fitting = |tray: Arc<Tray>| {
-            check_length("heights", submission.surface.heights.len(), tray.tile_res).map(|()| tray)
+        let check_size = |planet: Arc<PlanetQueue>| {
+            check_length("heights", submission.surface.heights.len(), planet.tile_res)
+                .map(|()| planet)
         };
-        let tray = match self.route(submission.tag).and_then(fitting) {
-            Ok(tray) => tray,
+        let planet = match self.planet_for(submission.tag).and_then(check_size) {
+            Ok(planet) => planet,
             Err(error) => return Err(Refusal { error, submission }.into()),
         };
-        let mut contents = lock(&tray.contents);
-        let key = (submission.handle, submission.arrival.is_some());
-        if contents.waiting.len() >= tray.capacity && !contents.waiting.contains_key(&key) {
-            return Err(Refusal { error: SubmitError::Full(tray.capacity), submission }.into());
+        let mut contents = lock(&planet.contents);
+        let slot = Slot { handle: submission.handle, is_returning: submission.arrival.is_some() };
+        if contents.waiting.len() >= planet.capacity && !contents.waiting.contains_key(&slot) {
+            return Err(Refusal { error: SubmitError::Full(planet.capacity), submission }.into());
         }
         contents.arrivals += 1;
         submission.arrival.get_or_insert(contents.arrivals);
-        if contents.waiting.get(&key).is_none_or(|queued| queued.arrival <= submission.arrival) {
-            contents.waiting.insert(key, submission);
+        if contents.waiting.get(&slot).is_none_or(|queued| queued.arrival <= submission.arrival) {
+            contents.waiting.insert(slot, submission);
         }
         Ok(())
     }
 
     fn wants(&self, handle: i64) -> bool {
-        parse_handle(handle).is_ok_and(|(tag, _)| self.route(tag).is_ok())
+        parse_handle(handle).is_ok_and(|(tag, _)| self.planet_for(tag).is_ok())
     }
 }
 
@@ -131,7 +137,7 @@ impl Submit for SubmitQueue {
 #[derive(Debug)]
 pub struct Inbox {
     queue: SubmitQueue,
-    tray: Arc<Tray>,
+    planet: Arc<PlanetQueue>,
     /// Never empty. The newest is last.
     tags: Vec<Tag>,
 }
@@ -145,7 +151,7 @@ impl Inbox {
     /// Takes a new tag for the requests that follow an edit. The earlier ones stay until retired.
     pub fn add_tag(&mut self) -> Result<u16, TerrainError> {
         let tag = Tag::take().ok_or(TerrainError::NoFreeTag)?;
-        lock(&self.queue.routes).insert(tag.0, self.tray.clone());
+        lock(&self.queue.planets).insert(tag.0, self.planet.clone());
         self.tags.push(tag);
         Ok(self.tag())
     }
@@ -154,13 +160,13 @@ impl Inbox {
     pub fn retire_tags(&mut self, keep: impl Fn(u16) -> bool) {
         let newest = self.tag();
         for tag in self.tags.extract_if(.., |tag| tag.0 != newest && !keep(tag.0)) {
-            lock(&self.queue.routes).remove(&tag.0);
+            lock(&self.queue.planets).remove(&tag.0);
         }
     }
 
     /// Takes what is queued, oldest first. No texel is copied.
     pub fn drain(&self) -> Vec<Submission> {
-        let waiting = std::mem::take(&mut lock(&self.tray.contents).waiting);
+        let waiting = std::mem::take(&mut lock(&self.planet.contents).waiting);
         let mut drained: Vec<_> =
             waiting.into_values().filter(|s| self.tags.iter().any(|tag| tag.0 == s.tag)).collect();
         drained.sort_by_key(|submission| submission.arrival);
@@ -169,17 +175,17 @@ impl Inbox {
 
     /// The surfaces queued now.
     pub fn queued(&self) -> usize {
-        lock(&self.tray.contents).waiting.len()
+        lock(&self.planet.contents).waiting.len()
     }
 
     /// Takes the causes for which surfaces meant for this planet were rejected, one of each.
     pub fn take_faults(&self) -> Vec<SubmitError> {
-        std::mem::take(&mut lock(&self.tray.contents).faults)
+        std::mem::take(&mut lock(&self.planet.contents).faults)
     }
 }
 
 impl Drop for Inbox {
     fn drop(&mut self) {
-        lock(&self.queue.routes).retain(|_, tray| !Arc::ptr_eq(tray, &self.tray));
+        lock(&self.queue.planets).retain(|_, planet| !Arc::ptr_eq(planet, &self.planet));
     }
 }

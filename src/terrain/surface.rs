@@ -1,11 +1,9 @@
-//! What a chunk bakes to, and how its texels are packed.
+//! What a chunk bakes to.
 
-use glam::{DVec2, Vec3};
+use glam::DVec2;
 
+use super::Rgba8;
 use crate::schedule::lanes::*;
-
-/// Four channels of eight bits.
-pub type Rgba8 = [u8; 4];
 
 /// A baked chunk: `tile_res²` texels, row by row, at the directions of [`chunk_dirs`](super::chunk_dirs).
 #[derive(Debug, Clone, PartialEq)]
@@ -19,6 +17,19 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// A zeroed surface, with room for normals.
+    pub(super) fn blank(tile_res: u32) -> Self {
+        let area = tile_res.pow(2) as usize;
+        Self {
+            tile_res,
+            heights: vec![0.0; area],
+            colors: vec![[0; 4]; area],
+            srgb_colors: vec![[0; 4]; area],
+            normals: Some(vec![[0; 4]; area]),
+            replaced: 0,
+        }
+    }
+
     /// The memory of a surface with this edge.
     pub fn bytes_at(tile_res: u32) -> usize {
         (tile_res as usize).pow(2) * (size_of::<f32>() + 3 * size_of::<Rgba8>())
@@ -44,7 +55,7 @@ impl Surface {
         &self.srgb_colors
     }
 
-    /// Linear colours, with an alpha of 255. Their first step above black is sRGB's thirteenth.
+    /// Linear colours, with an alpha of 255. They have no level between black and sRGB's 13.
     pub fn colors(&self) -> &[Rgba8] {
         &self.colors
     }
@@ -64,13 +75,14 @@ impl Surface {
 
     /// The lowest and the highest height.
     pub(super) fn height_range(&self) -> [f32; 2] {
-        let (blocks, last) =
-            (self.heights.chunks_exact(LANES), &self.heights[self.heights.len() - LANES..]);
         vectorised!(simd => {
-            // The last block may overlap the one before, which a minimum does not mind.
-            let (mut low, mut high) = (Floats::from_slice(simd, last), Floats::from_slice(simd, last));
-            for block in blocks {
-                (low, high) = (low.min(Floats::from_slice(simd, block)), high.max(Floats::from_slice(simd, block)));
+            // Starting from the last sixteen covers those that no whole block reaches.
+            let mut low = Floats::from_slice(simd, &self.heights[self.heights.len() - LANES..]);
+            let mut high = low;
+            for block in self.heights.chunks_exact(LANES) {
+                let heights = Floats::from_slice(simd, block);
+                low = low.min(heights);
+                high = high.max(heights);
             }
             [low.reduce_min(), high.reduce_max()]
         })
@@ -88,7 +100,10 @@ impl Surface {
         let point = (uv * n as f64 - 0.5).as_vec2();
         let y = (point.y as usize).min(n - 2);
         let x = (point.x as usize).min(n - 2 - y);
-        let (across, down, first) = (point.x - x as f32, point.y - y as f32, y * n + x);
+        let across = point.x - x as f32;
+        let down = point.y - y as f32;
+        let first = y * n + x;
+        // The cell between four texels is two triangles. On the diagonal only the first is inside.
         if across + down <= 1.0 || x + y == n - 2 {
             [(first, 1.0 - across - down), (first + 1, across), (first + n, down)]
         } else {
@@ -98,66 +113,5 @@ impl Surface {
                 (first + n, 1.0 - across),
             ]
         }
-    }
-}
-
-/// The direction that a packed normal stands for. Its length is within 1% of 1.
-#[inline]
-pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
-    Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 127.5) - 1.0
-}
-
-/// The twin of `pack_color` in `chunk.wgsl`. The channels must not be NaN.
-#[inline(always)]
-pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {
-    let byte =
-        |channel: Floats<S>| channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<Ints<S>>();
-    byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24
-}
-
-/// The linear value up to which sRGB is a straight line.
-const SRGB_TOE: f32 = 0.003_130_8;
-
-/// sRGB's curve above its toe, 1.055 t^(5/3) - 0.055 in the fourth root t of the value, as powers of t.
-/// It is the curve's interpolant at five Chebyshev nodes, and is good to 0.013 of an eight-bit step.
-const SRGB_SERIES: [f32; 5] = [-0.065_081_31, 0.199_953_62, 1.112_089_6, -0.323_431_7, 0.076_492_5];
-
-/// The twin of `pack_srgb` in `chunk.wgsl`, which has a quick `pow`. The channels must not be NaN.
-#[inline(always)]
-pub(super) fn pack_srgb<S: Simd>(color: Vectors<S>) -> Ints<S> {
-    pack_color(Vectors::new(encode_srgb(color.x), encode_srgb(color.y), encode_srgb(color.z)))
-}
-
-#[inline(always)]
-fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
-    let root = linear.max(0.0).min(1.0).sqrt().sqrt();
-    let mut curve = Floats::splat(root.simd, SRGB_SERIES[4]);
-    for &coefficient in SRGB_SERIES[..4].iter().rev() {
-        curve = curve.mul_add(root, coefficient);
-    }
-    linear.simd_le(SRGB_TOE).select(linear * 12.92, curve)
-}
-
-/// The twin of `pack_normal` in `chunk.wgsl`. A normal with no usable length gives way to `radial`.
-#[inline(always)]
-pub(super) fn pack_normal<S: Simd>(normal: Vectors<S>, radial: Vectors<S>) -> Ints<S> {
-    let squared = normal.dot(normal);
-    let usable = squared.is_normal();
-    let chosen = Vectors::new(
-        usable.select(normal.x, radial.x),
-        usable.select(normal.y, radial.y),
-        usable.select(normal.z, radial.z),
-    );
-    let half_scale = 0.5 / usable.select(squared, radial.dot(radial)).sqrt();
-    pack_color(chosen.mul_add(half_scale, Vectors::splat(squared.simd, Vec3::splat(0.5))))
-}
-
-/// Stores as many lanes as `texels` has room for.
-#[inline(always)]
-pub(super) fn store<T: bytemuck::Pod>(lanes: [impl bytemuck::Pod; LANES], texels: &mut [T]) {
-    let lanes: [T; LANES] = bytemuck::cast(lanes);
-    match texels.first_chunk_mut() {
-        Some(whole) => *whole = lanes,
-        None => texels.copy_from_slice(&lanes[..texels.len()]),
     }
 }

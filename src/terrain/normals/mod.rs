@@ -1,26 +1,22 @@
 //! Packing a chunk's normals, from its heights or from normals that its producer supplied.
 
-mod differences;
-pub(crate) mod kernel;
+mod cpu;
+mod gpu;
+mod job;
 
+pub(super) use cpu::pack_supplied;
 use glam::Vec3;
+pub use job::NormalJob;
 
-use super::error::check_height_scale;
-use super::submission::check_length;
+use super::checks::{check_height_scale, check_length};
+use super::geometry::Tile;
 use super::{Corners, Rgba8, TerrainError, check_tile_res};
-use crate::gpu::Kernel;
-use crate::{RowScheduler, Serial, Unwatched, Watcher};
+use crate::gpu::{Job, Kernel};
+use crate::schedule::Rows;
+use crate::{Cost, RowScheduler, RunError, Serial, Unwatched, Watcher};
 
-/// One chunk of a batch for [`pack_normals_batch`].
-#[derive(Debug, Clone, Copy)]
-pub struct NormalJob<'a> {
-    /// Where the chunk is.
-    pub corners: Corners,
-    /// `tile_res²` heights.
-    pub heights: &'a [f32],
-    /// `tile_res²` normals of any length, which take the place of the finite differences.
-    pub supplied: Option<&'a [Vec3]>,
-}
+/// A texel is a handful of loads and one cross product, so it has the least cost there is.
+const TEXEL_COST: Cost = 1;
 
 /// Packs the normals of many chunks; on a GPU, those that fit one buffer share a dispatch.
 ///
@@ -47,10 +43,12 @@ pub fn pack_normals_batch_watched(
     check_height_scale(height_scale)?;
     for job in jobs {
         check_length("heights", job.heights.len(), tile_res)?;
-        job.supplied.map_or(Ok(()), |normals| check_length("normals", normals.len(), tile_res))?;
+        if let Some(normals) = job.supplied {
+            check_length("normals", normals.len(), tile_res)?;
+        }
     }
     let mut packed: Vec<_> = jobs.iter().map(|job| vec![[0; 4]; job.heights.len()]).collect();
-    kernel::Normals { jobs, tile_res, height_scale, packed: &mut packed }
+    NormalsKernel { jobs, tile_res, height_scale, packed: &mut packed }
         .run_on(scheduler, watcher)?;
     Ok(packed)
 }
@@ -77,4 +75,39 @@ pub fn fd_normals(
     pack_normals(corners, tile_res, height_scale, heights, None)
 }
 
-pub(super) use differences::pack_supplied;
+/// Fills one array of `packed` for each job.
+struct NormalsKernel<'a> {
+    jobs: &'a [NormalJob<'a>],
+    tile_res: u32,
+    height_scale: f32,
+    packed: &'a mut [Vec<Rgba8>],
+}
+
+impl Kernel for NormalsKernel<'_> {
+    fn cost(&self) -> Cost {
+        self.jobs.len() as Cost * Cost::from(self.tile_res).pow(2) * TEXEL_COST
+    }
+
+    fn run_rust(&mut self, rows: &Rows<'_>) -> Result<(), RunError> {
+        let Self { tile_res, height_scale, .. } = *self;
+        rows.bake(self.jobs.iter().zip(self.packed.iter_mut()), |(job, packed)| {
+            let tile = Tile::new(&job.corners, tile_res);
+            match job.supplied {
+                Some(normals) => cpu::pack_supplied(&tile, tile_res, normals, packed),
+                None => cpu::pack_differences(&tile, tile_res, height_scale, job.heights, packed),
+            }
+            packed.len() as Cost * TEXEL_COST
+        })
+    }
+
+    fn run_wgsl<'a>(&'a mut self, job: &mut Job<'a>) -> Result<(), RunError> {
+        let area = self.tile_res.pow(2) as usize;
+        // A band must fit one buffer even if each of its chunks supplies a vector for every texel.
+        let band_len = (Job::BAND_BYTES / (area * size_of::<Vec3>())).max(1);
+        for (band, packed) in self.jobs.chunks(band_len).zip(self.packed.chunks_mut(band_len)) {
+            gpu::record_band(job, band, self.tile_res, self.height_scale, packed)?;
+            job.spent((band.len() * area) as Cost * TEXEL_COST)?;
+        }
+        Ok(())
+    }
+}

@@ -7,31 +7,49 @@ use rustc_hash::FxHashMap;
 
 use crate::terrain::{ChunkId, Surface};
 
-/// Every chunk here has its parent and its siblings here too.
+/// The tree of chunks. If a chunk is in it, so are its parent and its siblings.
 pub(super) type Chunks = FxHashMap<ChunkId, Chunk>;
 
 /// Where a chunk stands with its builder.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Need {
+pub(super) enum RequestState {
     /// It has not been requested since it appeared, or since an edit.
-    Unasked,
-    Asked {
-        last: Duration,
+    NotRequested,
+    Requested {
+        /// The time of the latest request.
+        at: Duration,
+        /// How many times it has been requested again for want of an answer.
         repeats: u32,
     },
     Answered,
 }
 
+/// The distances from the planet's centre between which some ground lies. The planet's radius is 1.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct RadiusRange {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl RadiusRange {
+    pub const SPHERE: Self = Self { low: 1.0, high: 1.0 };
+
+    pub fn relief(self) -> f64 {
+        self.high - self.low
+    }
+}
+
+/// Lengths are in planet radii, and angles are seen from the planet's centre.
 #[derive(Debug)]
 pub(super) struct Chunk {
     pub centre: DVec3,
     /// The angle from the centre to the farthest corner.
     pub reach: f64,
     pub edge: f64,
-    /// The lowest and the highest ground, in radii: its parent's until it has a surface.
-    pub levels: (f64, f64),
+    /// Until the chunk has a surface, this is its parent's range.
+    pub radii: RadiusRange,
 
-    pub need: Need,
+    pub request: RequestState,
     /// The one tag under which its answers count.
     pub tag: Option<u16>,
     /// When the latest answer reached the queue.
@@ -40,51 +58,64 @@ pub(super) struct Chunk {
     pub is_stale: bool,
 
     pub surface: Option<Surface>,
-    /// The caller has realised some surface of it.
+    /// The caller has realised this surface or an earlier one, so the chunk can be drawn.
     pub is_resident: bool,
-    /// The caller has yet to realise this one.
+    /// The caller has yet to realise this surface.
     pub is_dirty: bool,
-    /// The last frame that wanted its children.
-    pub split_in: u64,
-    /// As of the last frame that wanted it.
+    /// The last frame that wanted its children. `None` while it has none in the tree.
+    pub last_split: Option<u64>,
+    /// It was above the horizon in the last frame that wanted it.
     pub is_visible: bool,
 }
 
 impl Chunk {
-    pub fn new(id: ChunkId, levels: (f64, f64)) -> Self {
+    pub fn new(id: ChunkId, radii: RadiusRange) -> Self {
         let corners = id.corners();
         Self {
             centre: corners.centre(),
-            reach: 2.0 * (corners.reach() / 2.0).asin(),
+            reach: angle_of_chord(corners.reach()),
             edge: corners.edge(),
-            levels,
-            need: Need::Unasked,
+            radii,
+            request: RequestState::NotRequested,
             tag: None,
             arrival: None,
             is_stale: false,
             surface: None,
             is_resident: false,
             is_dirty: false,
-            split_in: 0,
+            last_split: None,
             is_visible: true,
         }
     }
 
     /// Refuses the answers to its requests so far.
     pub fn forget_requests(&mut self) {
-        (self.need, self.tag) = (Need::Unasked, None);
+        self.request = RequestState::NotRequested;
+        self.tag = None;
     }
 
-    /// In radii, from a point at this angle and level. It is to the terrain, not to the sphere, or
-    /// detail would stop rising on high ground.
-    pub fn distance(&self, angle: f64, level: f64) -> f64 {
-        let ground = level.clamp(self.levels.0, self.levels.1);
-        ((level - ground).powi(2) + angle * angle * level * ground).sqrt()
+    /// Whether the builder has yet to answer, or the caller has yet to realise the answer.
+    pub fn is_pending(&self) -> bool {
+        self.request != RequestState::Answered || self.is_dirty
+    }
+
+    /// The distance from a point that is `angle` away from the chunk and `radius` from the planet's
+    /// centre. It is measured to the terrain and not to the sphere, or else detail would stop rising
+    /// as a viewer neared high ground.
+    pub fn distance(&self, angle: f64, radius: f64) -> f64 {
+        let ground = radius.clamp(self.radii.low, self.radii.high);
+        // The law of cosines, with 2 (1 - cos θ) taken as θ².
+        ((radius - ground).powi(2) + angle * angle * radius * ground).sqrt()
     }
 
     /// The angle between a unit direction and the nearest that the chunk can be.
     pub fn angle_from(&self, direction: DVec3) -> f64 {
-        // From the chord, since acos loses the small angles of deep chunks.
-        (2.0 * (self.centre.distance(direction) / 2.0).min(1.0).asin() - self.reach).max(0.0)
+        (angle_of_chord(self.centre.distance(direction)) - self.reach).max(0.0)
     }
+}
+
+/// The angle between two unit vectors that are `chord` apart. The arc cosine of their dot product
+/// would lose the small angles of deep chunks.
+fn angle_of_chord(chord: f64) -> f64 {
+    2.0 * (chord / 2.0).min(1.0).asin()
 }

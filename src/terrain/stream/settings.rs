@@ -1,10 +1,17 @@
+//! The settings of a streamer, and the limits that follow from them.
+
 use std::time::Duration;
 
-use crate::terrain::error::{check_height_scale, check_range};
+use crate::terrain::checks::{check_height_scale, check_radius, check_range};
+use crate::terrain::chunk::ROOT_COUNT;
 use crate::terrain::{MAX_HANDLE_DEPTH, Surface, TerrainError, check_tile_res};
 
-/// The twenty roots are kept whatever the budget.
-pub(super) const ROOTS: usize = 20;
+/// The memory of the surfaces that may wait in the queue: a quarter of the default budget.
+const QUEUE_BYTES: usize = 64 << 20;
+
+/// How many frames' requests may await an answer at once. More than one keeps a builder busy whose
+/// answers take a few frames; many would leave it baking ground that the viewer has left behind.
+const FRAMES_IN_FLIGHT: usize = 4;
 
 /// How a [`Streamer`](super::Streamer) chooses, requests and keeps chunks.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,7 +60,7 @@ impl Default for StreamSettings {
 impl StreamSettings {
     /// Refuses a value outside its range.
     pub fn check(&self) -> Result<(), TerrainError> {
-        check_range("radius", self.radius, 1e-3, 1e12)?;
+        check_radius(self.radius)?;
         check_height_scale(self.height_scale)?;
         check_tile_res(self.tile_res)?;
         check_range("chunk_res", self.chunk_res, 1.0, 128.0)?;
@@ -63,24 +70,24 @@ impl StreamSettings {
         check_range("request_timeout in seconds", self.request_timeout.as_secs_f64(), 1e-3, 3600.0)
     }
 
-    /// The chunks that the budget has room for.
+    /// The chunks that the budget has room for. The twenty roots are kept whatever the budget.
     pub fn most_chunks(&self) -> usize {
         (self.memory_budget / Surface::bytes_at(self.tile_res).saturating_add(self.realised_bytes))
-            .max(ROOTS)
+            .max(ROOT_COUNT)
     }
 
-    /// The surfaces that may wait in the queue: 64 MiB of them.
+    /// The surfaces that may wait in the queue.
     pub(super) fn queue_capacity(&self) -> usize {
-        ((64 << 20) / Surface::bytes_at(self.tile_res)).max(ROOTS)
+        (QUEUE_BYTES / Surface::bytes_at(self.tile_res)).max(ROOT_COUNT)
     }
 
     /// The requests that may await an answer at once.
     pub(super) fn most_in_flight(&self) -> usize {
-        (4 * self.max_bakes_per_frame as usize).min(self.queue_capacity())
+        (FRAMES_IN_FLIGHT * self.max_bakes_per_frame as usize).min(self.queue_capacity())
     }
 
     /// The ground's distance from the centre, in radii.
-    pub(in crate::terrain) fn level(&self, height: f32) -> f64 {
+    pub(in crate::terrain) fn ground_radius(&self, height: f32) -> f64 {
         (1.0 + f64::from(height) * f64::from(self.height_scale)).max(0.0)
     }
 }

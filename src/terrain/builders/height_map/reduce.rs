@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use super::grid::{Grid, TurnedRow, fold_row, row_radius};
 use crate::schedule::lanes::vectorised;
 
-/// A kernel reaches at most two coarse pixels either way, and each is at most two fine ones.
+/// The fine pixels under a kernel. It reaches two coarse pixels either way, each of two fine ones.
 const TAPS: usize = 8;
 
-/// The pixels added to a row's radius, so that a kernel's unit is at most a twelfth of the last row:
-/// 2π (½ + 1.5) = 12.6. At a third, it would take 13% off a slope across the pole.
+/// Limits how wide [`polar_kernel`] gets, by adding this many pixels to each row's radius. The row
+/// at a pole then counts as 2π (½ + 1.5) = 12.6 pixels long, and is smoothed over a twelfth of its
+/// circle. With no margin it would be a third, which takes 13% off a slope across the pole.
 const POLE_MARGIN: f32 = 1.5;
 
 /// How a map packs a pixel into a word, and how it is filtered.
@@ -31,7 +32,7 @@ pub(super) trait Pixel {
     fn pack(value: f32, channel: u32) -> u32;
 }
 
-/// The fine rows or columns that one coarse one averages.
+/// The fine rows that are averaged into one coarse row, or the same for columns.
 struct Taps {
     first: i32,
     weights: [f32; TAPS],
@@ -59,27 +60,30 @@ fn normalise(weights: &mut [f32]) {
     weights.iter_mut().for_each(|weight| *weight /= total as f32);
 }
 
-/// Fills `coarse`, which must be zeroed.
+/// Filters `fine` into `coarse`, which has this `size`. It must start zeroed, since each channel is
+/// ORed into its word.
 pub(super) fn reduce<P: Pixel>(fine: Grid<'_>, size: UVec2, coarse: &mut [u32]) {
     let width = size.x as usize;
     let columns: Vec<_> = (0..width).map(|x| Taps::new::<P>(x, fine.size.x, size.x)).collect();
     coarse.par_chunks_mut(width).enumerate().for_each(|(y, words)| {
         let rows = Taps::new::<P>(y, fine.size.y, size.y);
-        let widening = polar_kernel::<P>(size, y);
+        let polar_weights = polar_kernel::<P>(size, y);
         vectorised!(_simd => for channel in 0..P::CHANNELS {
             let fine_row = blend_rows::<P>(fine, &rows, channel);
-            let row = convolve(&blend_columns(&fine_row, &columns), &widening);
+            let row = convolve(&blend_columns(&fine_row, &columns), &polar_weights);
             words.iter_mut().zip(row).for_each(|(word, value)| *word |= P::pack(value, channel));
         });
     });
 }
 
-/// Towards a pole the pixels narrow and the texels do not, so a row is smoothed over a pixel's height.
+/// Weights that smooth a row along its length. Towards a pole the pixels get narrower and texels do
+/// not, so without this a texel there would skip over many pixels and alias.
 fn polar_kernel<P: Pixel>(size: UVec2, row: usize) -> Vec<f32> {
     let pixel_width = TAU / size.x as f32;
     let pixel = pixel_width.min(PI / size.y as f32);
     let stretch = (pixel / (pixel_width * (row_radius(size, row) + POLE_MARGIN * pixel))).max(1.0);
-    // Only at a whole stretch do a kernel's samples have its moments, so the two nearest are blended.
+    // The kernel's samples keep its sum and its second moment only if it is stretched by a whole
+    // number. So the two nearest whole stretches are blended.
     let narrow = stretch.floor();
     let wide = stretch.ceil();
     let blended = |x: f32| {

@@ -1,6 +1,6 @@
 // Bakes the heights, colours and normals of a batch of chunks. The builder supplies
 // `fn ground(direction: vec3f, texel_angle: f32) -> Ground`.
-// Twin: src/terrain/builders/kernel.rs
+// Twin: src/terrain/builders/cpu.rs
 
 struct SurfaceParams {
     tile_res: u32,
@@ -27,18 +27,21 @@ fn surface(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let n = params.tile_res;
-    let chunk = (params.first + id.x) / (n * n);
-    let index = params.first + id.x - chunk * n * n;
+    let area = n * n;
+    let chunk = (params.first + id.x) / area;
+    let index = params.first + id.x - chunk * area;
     let tile = tiles[chunk];
     let direction = normalize(tile_point(tile, vec2(index % n, index / n), n));
     let found = ground(direction, tile.texel_angle);
-    let level = finite_or_zero(found.height);
-    // The ground is ρ d with ρ = 1 + h s, so its normal is along ρ d - s ∇h, less the gradient's radial part.
-    let outwards = abs(1.0 + level * params.height_scale) + dot(found.gradient, direction) * params.height_scale;
+    let finite_height = finite_or_zero(found.height);
+    // The ground in direction d is at ρ d, with ρ = 1 + h s. Its normal is along ρ d - s ∇h, if
+    // ∇h is tangent to the sphere. The dot product cancels the part of ∇h that is not.
+    let outwards = abs(1.0 + finite_height * params.height_scale) + dot(found.gradient, direction) * params.height_scale;
+    let normal = direction * outwards - found.gradient * params.height_scale;
 
-    let at = 4u * chunk * n * n + index;
+    let at = 4u * chunk * area + index;
     surfaces[at] = bitcast<u32>(found.height);
-    surfaces[at + n * n] = pack_color(found.color);
-    surfaces[at + 2u * n * n] = pack_srgb(found.color);
-    surfaces[at + 3u * n * n] = pack_normal(direction * outwards - found.gradient * params.height_scale, direction);
+    surfaces[at + area] = pack_color(found.color);
+    surfaces[at + 2u * area] = pack_srgb(found.color);
+    surfaces[at + 3u * area] = pack_normal(normal, direction);
 }

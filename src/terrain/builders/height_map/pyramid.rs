@@ -16,12 +16,12 @@ use crate::terrain::{TILE_RES_RANGE, TerrainError};
 /// to 2 / √3 those rows are no farther apart than the pixels.
 const MOST_PIXELS_A_TEXEL: f32 = 1.154_700_5;
 
-/// The texel of a root at the least `tile_res`.
+/// The widest texel that any bake can have: that of a root chunk at the least `tile_res`.
 const WIDEST_TEXEL: f32 = ROOT_EDGE as f32 / *TILE_RES_RANGE.start() as f32;
 
 shared_struct! {
     /// One size of a map.
-    pub(crate) struct MapLevel {
+    pub(super) struct MapLevel {
         size: UVec2,
         /// The index of its first pixel.
         start: u32,
@@ -41,15 +41,15 @@ pub(super) struct Pyramid {
 impl Pyramid {
     /// `words` must fill `size`. The reduction runs on rayon's current pool.
     pub fn new<P: Pixel>(size: UVec2, mut words: Vec<u32>) -> Result<Self, TerrainError> {
-        let levels = plan(size);
+        let levels = plan_levels(size);
         let len = levels.iter().map(MapLevel::len).sum::<usize>();
         words
             .try_reserve_exact(len - words.len())
             .map_err(|_| RunError::OutOfMemory { bytes: len * size_of::<u32>() })?;
         words.resize(len, 0);
         for (fine, coarse) in levels.iter().zip(&levels[1..]) {
-            let (made, unmade) = words.split_at_mut(coarse.start as usize);
-            reduce::<P>(fine.grid(made), coarse.size, &mut unmade[..coarse.len()]);
+            let (finer, rest) = words.split_at_mut(coarse.start as usize);
+            reduce::<P>(fine.grid(finer), coarse.size, &mut rest[..coarse.len()]);
         }
         Ok(Self { levels, words })
     }
@@ -92,7 +92,9 @@ impl MapLevel {
     }
 }
 
-fn plan(mut size: UVec2) -> Vec<MapLevel> {
+/// Halves `size` until a level serves the widest texel. The last level accepts any angle, which ends
+/// every search for one.
+fn plan_levels(mut size: UVec2) -> Vec<MapLevel> {
     let mut levels = Vec::new();
     let mut start = 0;
     loop {
@@ -104,7 +106,7 @@ fn plan(mut size: UVec2) -> Vec<MapLevel> {
         }
         levels.push(MapLevel { size, start, widest_texel });
         start += size.element_product();
-        // An even width puts a pixel exactly opposite each, across a pole.
+        // The width is kept even, so that each pixel has another exactly opposite it across a pole.
         let halved = UVec2::new(size.x.div_ceil(4) * 2, size.y.div_ceil(2));
         // Where the pixels are far from square, only their short side grows.
         let is_short = pixel.cmplt(Vec2::splat(pixel.min_element() * std::f32::consts::SQRT_2));

@@ -1,7 +1,8 @@
 //! Filling the holes of a height map from their rims.
 //!
-//! A hole becomes nearly the membrane stretched over its rim. Relaxation alone takes as many sweeps
-//! as the hole has pixels, so a map of half the size is filled first, and gives the starting values.
+//! A hole is filled as if a membrane were stretched over its rim, by setting each void to the mean
+//! of its neighbours again and again. That alone would need as many sweeps as the hole has pixels.
+//! So, as in multigrid, a map of half the size is filled first and gives the starting values.
 
 use std::ops::Range;
 
@@ -93,24 +94,27 @@ fn halve(size: UVec2, heights: &[f32], coarse_size: UVec2) -> Vec<f32> {
 /// The coarse map, bilinearly, at a pixel of the fine one.
 fn enlarge(size: UVec2, coarse: &[f32], column: usize, row: usize) -> f32 {
     let width = size.x as usize;
+    // A fine pixel's centre is a quarter of the way from the nearest coarse one to the next.
+    let blend = |near: f32, far: f32| 0.75 * near + 0.25 * far;
     let towards = |index: usize| if index.is_multiple_of(2) { -1 } else { 1 };
     let far_column = (column / 2 + width).wrapping_add_signed(towards(column));
     let along = |y: isize| {
         let TurnedRow { row, turn } = fold_row(size, y as i32);
         let at = |x: usize| coarse[row * width + (x + turn) % width];
-        0.75 * at(column / 2) + 0.25 * at(far_column)
+        blend(at(column / 2), at(far_column))
     };
-    0.75 * along(row as isize / 2) + 0.25 * along(row as isize / 2 + towards(row))
+    blend(along(row as isize / 2), along(row as isize / 2 + towards(row)))
 }
 
 /// Sets each void to the mean of its four neighbours, weighted by 1 / distance² on the sphere.
 fn relax(size: UVec2, heights: &mut [f32], Run { row, columns }: &Run) {
     let width = size.x as usize;
+    // East and west are r times as far as north and south, so the weights are as 1 to r².
     let sideways = 0.5 / (1.0 + row_radius(size, *row).powi(2));
     let here = row * width;
     let north = row.saturating_sub(1) * width;
     let south = (row + 1).min(size.y as usize - 1) * width;
-    // Every other pixel first, so that none waits for the one before it.
+    // Alternate pixels do not depend on each other, so the CPU can work on several at once.
     for first in [columns.start, columns.start + 1] {
         for x in (first..columns.end).step_by(2) {
             let west = if x == 0 { width - 1 } else { x - 1 };

@@ -1,0 +1,105 @@
+//! The part of the WGSL form that all builders share: the dispatches of `surface.wgsl`.
+//!
+//! One invocation bakes one texel and shares nothing with the others, so a batch of chunks fills a
+//! large GPU, and the same shape suits a software one.
+
+use wgpu::{BindingResource, Buffer, ComputePipeline, TextureView};
+
+use crate::gpu::{Job, shared_struct};
+use crate::terrain::Surface;
+use crate::terrain::geometry::Tile;
+use crate::{Cost, RunError};
+
+/// A builder's pipeline, with its own resources. Bindings 0 to 2 belong to `surface.wgsl`. The
+/// buffers are bound from 3 on, and the textures after them.
+pub(super) struct GpuForm {
+    pub pipeline: ComputePipeline,
+    pub buffers: Vec<Buffer>,
+    pub textures: Vec<TextureView>,
+}
+
+shared_struct! {
+    struct SurfaceParams {
+        tile_res: u32,
+        /// The dispatch's first texel, counted through all the bound tiles.
+        first: u32,
+        count: u32,
+        height_scale: f32,
+    }
+}
+
+#[cfg(test)]
+crate::shader_tests::register! { structs: [SurfaceParams] }
+
+/// What stays the same through all the dispatches of one bake.
+pub(super) struct SurfaceBake {
+    pub form: GpuForm,
+    pub tile_res: u32,
+    pub height_scale: f32,
+    pub texel_cost: Cost,
+}
+
+impl SurfaceBake {
+    /// Records the work that fills `surfaces`, in bands of as many chunks as fit one buffer.
+    pub fn record<'a>(
+        &self,
+        job: &mut Job<'a>,
+        tiles: &[Tile],
+        surfaces: &'a mut [Surface],
+    ) -> Result<(), RunError> {
+        let band_len = (Job::BAND_BYTES / Surface::bytes_at(self.tile_res)).max(1);
+        for (tiles, surfaces) in tiles.chunks(band_len).zip(surfaces.chunks_mut(band_len)) {
+            self.record_band(job, tiles, surfaces)?;
+        }
+        Ok(())
+    }
+
+    /// A costly builder needs several dispatches for a band, so that none trips a driver's watchdog.
+    fn record_band<'a>(
+        &self,
+        job: &mut Job<'a>,
+        tiles: &[Tile],
+        surfaces: &'a mut [Surface],
+    ) -> Result<(), RunError> {
+        let gpu = job.gpu();
+        let texels = tiles.len() * self.tile_res.pow(2) as usize;
+        let dispatch_texels = (gpu.slice_cost() / self.texel_cost) as usize;
+        let tiles = gpu.upload("tiles", tiles);
+        // A texel takes one word in each of a surface's four arrays.
+        let output = gpu.storage::<[u32; 4]>("surfaces", texels);
+
+        let mut unreported_cost = 0;
+        for first in (0..texels).step_by(dispatch_texels) {
+            if first > 0 {
+                job.spent(unreported_cost)?;
+            }
+            let count = dispatch_texels.min(texels - first);
+            let params = SurfaceParams {
+                tile_res: self.tile_res,
+                first: first as u32,
+                count: count as u32,
+                height_scale: self.height_scale,
+            };
+            let buffers = [&tiles, &output].into_iter().chain(&self.form.buffers);
+            let textures = self.form.textures.iter().map(BindingResource::TextureView);
+            let resources = buffers.map(Buffer::as_entire_binding).chain(textures);
+            let pipeline = &self.form.pipeline;
+            job.record(&[gpu.bind_pipeline("surface", pipeline, &params, resources, count)]);
+            unreported_cost = count as Cost * self.texel_cost;
+        }
+        // Reporting a cost may end the slice. The last one waits until here, so that the readback
+        // shares its dispatch's slice.
+        job.read_back(&output, surfaces.iter_mut().flat_map(arrays_of).collect());
+        job.spent(unreported_cost)
+    }
+}
+
+/// A surface's arrays as bytes, in the order in which `surface.wgsl` writes them.
+fn arrays_of(surface: &mut Surface) -> [&mut [u8]; 4] {
+    [
+        bytemuck::cast_slice_mut(&mut surface.heights),
+        surface.colors.as_flattened_mut(),
+        surface.srgb_colors.as_flattened_mut(),
+        surface.normals.get_or_insert_default().as_flattened_mut(),
+    ]
+}
