@@ -1,4 +1,5 @@
-//! The library's services, each started on first use: the editor loads the extension just to import.
+//! One [`Baker`] for each choice of back end. Each starts on first use, since the editor often
+//! loads the extension only to import files.
 
 use std::sync::Arc;
 
@@ -11,14 +12,26 @@ use parking_lot::Mutex;
 use crate::error::Problem;
 
 const SETTING: &str = "ovenbird/backend";
-const CHOICES: [(&str, BackendChoice); 3] =
-    [("auto", BackendChoice::Auto), ("gpu", BackendChoice::Gpu), ("cpu", BackendChoice::Cpu)];
+
+/// A value of the project setting.
+#[derive(Clone, Copy)]
+struct Choice {
+    name: &'static str,
+    backend: BackendChoice,
+}
+
+/// The first is the default.
+const CHOICES: [Choice; 3] = [
+    Choice { name: "auto", backend: BackendChoice::Auto },
+    Choice { name: "gpu", backend: BackendChoice::Gpu },
+    Choice { name: "cpu", backend: BackendChoice::Cpu },
+];
 
 struct Bakers {
     /// An index into `CHOICES` that overrides the project setting.
     chosen: Option<usize>,
-    /// One stays when another is chosen, so that its jobs finish.
-    started: [Option<Arc<Baker>>; 3],
+    /// In the order of `CHOICES`. A baker is kept when another is chosen, so that its jobs finish.
+    started: [Option<Arc<Baker>>; CHOICES.len()],
     is_shut_down: bool,
 }
 
@@ -27,20 +40,27 @@ static BAKERS: Mutex<Bakers> =
 
 pub fn declare_project_setting() {
     BAKERS.lock().is_shut_down = false;
-    let (mut settings, default) = (ProjectSettings::singleton(), CHOICES[0].0.to_variant());
+    let mut settings = ProjectSettings::singleton();
+    let default = CHOICES[0].name.to_variant();
     if !settings.has_setting(SETTING) {
         settings.set_setting(SETTING, &default);
     }
     settings.set_initial_value(SETTING, &default);
     settings.set_as_basic(SETTING, true);
-    let choices = CHOICES.map(|(name, _)| name).join(",");
-    let info = vdict! { "name" => SETTING, "type" => VariantType::STRING.ord(), "hint" => PropertyHint::ENUM.ord(), "hint_string" => choices };
+    let choices = CHOICES.map(|choice| choice.name).join(",");
+    let info = vdict! {
+        "name" => SETTING,
+        "type" => VariantType::STRING.ord(),
+        "hint" => PropertyHint::ENUM.ord(),
+        "hint_string" => choices,
+    };
     settings.add_property_info(&info);
 }
 
+/// The index in `CHOICES` of a name. `what` says where the name came from, for the error.
 fn parse(what: &str, name: &Variant) -> Result<usize, Problem> {
     let text = name.to_string();
-    let index = CHOICES.iter().position(|(choice, _)| choice.eq_ignore_ascii_case(text.trim()));
+    let index = CHOICES.iter().position(|choice| choice.name.eq_ignore_ascii_case(text.trim()));
     index.ok_or_else(|| Problem::argument(what, name, "\"auto\", \"gpu\" or \"cpu\""))
 }
 
@@ -52,8 +72,9 @@ fn chosen() -> Result<usize, Problem> {
     )
 }
 
+/// The name of the present choice.
 pub fn choice() -> Result<&'static str, Problem> {
-    Ok(CHOICES[chosen()?].0)
+    Ok(CHOICES[chosen()?].name)
 }
 
 pub fn choose(name: &GString) -> Result<(), Problem> {
@@ -63,13 +84,14 @@ pub fn choose(name: &GString) -> Result<(), Problem> {
 
 /// The baker of the present choice. Do not keep it: shutting down must be able to drop it.
 pub fn current() -> Result<Arc<Baker>, Problem> {
-    let (index, mut bakers) = (chosen()?, BAKERS.lock());
+    let index = chosen()?;
+    let mut bakers = BAKERS.lock();
     if bakers.is_shut_down {
         return Err(Problem::ShutDown);
     }
     match &mut bakers.started[index] {
         Some(baker) => Ok(baker.clone()),
-        empty => Ok(empty.insert(Baker::new(CHOICES[index].1)?.into()).clone()),
+        empty => Ok(empty.insert(Baker::new(CHOICES[index].backend)?.into()).clone()),
     }
 }
 
@@ -78,5 +100,6 @@ pub fn shut_down() {
         &mut *BAKERS.lock(),
         Bakers { chosen: None, started: Default::default(), is_shut_down: true },
     );
+    // Dropping a baker waits for its workers, so the lock is released first.
     drop(stopped);
 }

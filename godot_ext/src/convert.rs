@@ -2,6 +2,7 @@
 
 use godot::meta::{GodotImmutable, PackedElement};
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 use godot::register::property::SimpleVar;
 use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::Corners;
@@ -55,6 +56,7 @@ pub fn packed<T: PackedElement>(items: impl ExactSizeIterator<Item = T>) -> Pack
     array
 }
 
+/// The library's vectors as a packed array.
 pub fn vectors(
     all: impl IntoIterator<Item = Vec3, IntoIter: ExactSizeIterator>,
 ) -> PackedVector3Array {
@@ -69,7 +71,18 @@ pub fn corners(packed: &PackedVector3Array) -> Result<Corners, Problem> {
     Ok(Corners::new(three.map(dvec3))?)
 }
 
-/// A count from a script. One that no `u32` holds becomes one that every limit refuses.
+/// A count from a script, clamped to a `u32`. The library then refuses it if it is out of range.
 pub fn count(value: i64) -> u32 {
     value.clamp(0, u32::MAX.into()) as u32
+}
+
+/// Whether an entry of `get_property_list` has all of these usage flags.
+pub fn has_usage(property: &VarDictionary, flags: PropertyUsageFlags) -> bool {
+    let usage = property.get_or_nil("usage").try_to::<i64>().unwrap_or_default();
+    usage as u64 & flags.ord() == flags.ord()
+}
+
+/// Whether the object with this instance id has not been freed.
+pub fn is_alive(instance_id: i64) -> bool {
+    InstanceId::try_from_i64(instance_id).is_some_and(InstanceId::lookup_validity)
 }

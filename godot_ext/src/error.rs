@@ -1,3 +1,5 @@
+//! The errors that a script can be shown, and printing them.
+
 use godot::prelude::*;
 use ovenbird::environment::{EnvError, PayloadError};
 use ovenbird::terrain::{TerrainError, WgslError};
@@ -46,6 +48,7 @@ pub enum Problem {
     #[error("WGSL: {0}")]
     Wgsl(#[from] WgslError),
     #[error(transparent)]
+    /// A native builder could not be made. Every job that uses it shares the error.
     Builder(#[from] std::sync::Arc<Problem>),
     #[error(transparent)]
     Run(#[from] ovenbird::RunError),
@@ -56,10 +59,11 @@ pub enum Problem {
 }
 
 impl Problem {
+    /// Says that `what` was given a wrong value, and what was expected of it.
     pub fn argument(what: impl Into<String>, got: &Variant, expected: &'static str) -> Self {
         let got = match got.try_to::<Gd<Object>>() {
             Ok(object) => format!("a {}", object.get_class()),
-            // An array may have a million entries.
+            // Every type from Dictionary on is a container, which may be far too long to print.
             Err(_) if got.get_type().ord() >= VariantType::DICTIONARY.ord() => {
                 format!("a {}", godot::global::type_string(got.get_type().ord().into()))
             }

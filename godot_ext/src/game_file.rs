@@ -27,10 +27,11 @@ impl GameFile {
         }
     }
 
-    /// Whether it is there as it was saved, is for the library, and was not imported as a `Cubemap`,
-    /// whose arrangement only its import settings know.
+    /// Whether the library can read it as a lighting source. A picture that was imported as a `Cubemap`
+    /// is left to the engine, since only its import settings say how its faces are arranged.
     pub fn is_source(&self) -> bool {
-        self.is_folder() || (self.is_one_of(&PICTURE_EXTENSIONS) && !self.is_imported_cube())
+        self.is_folder()
+            || (self.exists_with_extension(&PICTURE_EXTENSIONS) && !self.is_imported_cube())
     }
 
     /// The paths of the files that a bake from it would read.
@@ -41,7 +42,9 @@ impl GameFile {
             let cubes = sources.iter().filter(|source| matches!(source, Source::NamedFaces(_)));
             let names = cubes.flat_map(Source::files).filter_map(|file| file.file_name());
             names.map(|name| self.child(&name.to_string_lossy()).path).collect()
-        } else if self.is_source() || self.is_one_of(&ElevationReading::HEADERLESS_EXTENSIONS) {
+        } else if self.is_source()
+            || self.exists_with_extension(&ElevationReading::HEADERLESS_EXTENSIONS)
+        {
             vec![self.path.clone()]
         } else {
             Vec::new()
@@ -55,7 +58,7 @@ impl GameFile {
             self.read_packed_faces()
         } else {
             Ok(SourceFile::from_bytes(self.bytes().to_vec(), None)
-                .map_err(|cause| self.fault(cause))?)
+                .map_err(|cause| self.error(cause))?)
         }
     }
 
@@ -78,18 +81,18 @@ impl GameFile {
 
     /// The library finds faces by their files' names, so they are unpacked for it.
     fn read_packed_faces(&self) -> Result<SourceFile, Problem> {
-        let refused = |error: std::io::Error| self.fault(error.into());
+        let io_error = |error: std::io::Error| self.error(error.into());
         // Not every platform has a folder for temporary files, but each has this one.
         let unpacked = tempfile::tempdir_in(Os::singleton().get_user_data_dir().to_string())
-            .map_err(refused)?;
+            .map_err(io_error)?;
         for name in DirAccess::get_files_at(&self.path).as_slice().iter().map(GString::to_string) {
             let file = self.child(&name);
-            if file.is_one_of(&PICTURE_EXTENSIONS) {
+            if file.exists_with_extension(&PICTURE_EXTENSIONS) {
                 std::fs::write(unpacked.path().join(name), file.bytes().as_slice())
-                    .map_err(refused)?;
+                    .map_err(io_error)?;
             }
         }
-        Ok(SourceFile::open(unpacked.path(), None).map_err(|error| self.fault(error.cause))?)
+        Ok(SourceFile::open(unpacked.path(), None).map_err(|error| self.error(error.cause))?)
     }
 
     /// In an exported game, `res://` has no place on disk.
@@ -102,7 +105,7 @@ impl GameFile {
         !self.path.is_empty() && DirAccess::dir_exists_absolute(&self.path)
     }
 
-    fn is_one_of(&self, extensions: &[&str]) -> bool {
+    fn exists_with_extension(&self, extensions: &[&str]) -> bool {
         let own = Path::new(&self.path).extension().unwrap_or_default();
         extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
             && FileAccess::file_exists(&self.path)
@@ -119,7 +122,7 @@ impl GameFile {
         Self { path: GString::from(&self.path).path_join(name).to_string() }
     }
 
-    fn fault(&self, cause: Cause) -> FileError {
+    fn error(&self, cause: Cause) -> FileError {
         FileError { path: self.path.clone().into(), cause }
     }
 }

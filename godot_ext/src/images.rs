@@ -5,6 +5,7 @@ use godot::classes::{Image, Texture2D};
 use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::files::from_srgb;
+use ovenbird::glam::UVec2;
 
 use crate::error::Problem;
 
@@ -14,7 +15,8 @@ pub struct Snapshot(Gd<Image>);
 // SAFETY: nothing else refers to the image, and it is only read.
 unsafe impl Send for Snapshot {}
 
-pub struct Floats {
+/// RGB pixels, row by row from the top.
+pub struct FloatImage {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<[f32; 3]>,
@@ -41,13 +43,14 @@ impl Snapshot {
         Ok(Self(copy(&image)))
     }
 
-    pub fn size(&self) -> (u32, u32) {
-        (self.0.get_width() as u32, self.0.get_height() as u32)
+    pub fn size(&self) -> UVec2 {
+        UVec2::new(self.0.get_width() as u32, self.0.get_height() as u32)
     }
 
     /// The values as they are stored. This is slow, and is for a worker.
-    pub fn floats(&self) -> Result<Floats, Problem> {
-        let ((width, height), mut image) = (self.size(), copy(&self.0));
+    pub fn floats(&self) -> Result<FloatImage, Problem> {
+        let UVec2 { x: width, y: height } = self.size();
+        let mut image = copy(&self.0);
         image.clear_mipmaps();
         if image.is_compressed() && image.decompress() != Error::OK {
             return Err(Problem::Unreadable(format!(
@@ -57,30 +60,26 @@ impl Snapshot {
         }
         let format = image.get_format();
         let pixels = if format == Format::RGBE9995 {
-            // What every .hdr loads as. The engine's conversion of it takes a fifth as long as a whole bake.
+            // Every .hdr file loads in this format. The engine's own conversion of it is slow: it
+            // takes a fifth as long as a whole bake.
             let data = image.get_data();
-            data.as_slice()
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| shared_exponent(u32::from_le_bytes(bytes)))
-                .collect()
+            let (words, _) = data.as_slice().as_chunks();
+            words.iter().map(|&bytes| decode_rgb9e5(u32::from_le_bytes(bytes))).collect()
         } else {
             image.convert(Format::RGBF);
             bytemuck::pod_collect_to_vec(image.get_data().as_slice())
         };
-        Ok(Floats { width, height, pixels, is_low_range: format.ord() < Format::RF.ord() })
+        // Godot lists the formats of eight bits or fewer before its first float one.
+        Ok(FloatImage { width, height, pixels, is_low_range: format.ord() < Format::RF.ord() })
     }
 
     /// Linear colours.
-    pub fn colors(&self) -> Result<Floats, Problem> {
+    pub fn colors(&self) -> Result<FloatImage, Problem> {
         let mut floats = self.floats()?;
         if floats.is_low_range {
-            floats
-                .pixels
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|value| *value = from_srgb((*value * 255.0 + 0.5) as u8));
+            for value in floats.pixels.as_flattened_mut() {
+                *value = from_srgb((*value * 255.0 + 0.5) as u8);
+            }
         }
         Ok(floats)
     }
@@ -92,8 +91,15 @@ fn copy(image: &Gd<Image>) -> Gd<Image> {
     copy
 }
 
-fn shared_exponent(bits: u32) -> [f32; 3] {
-    // The exponent's bias is 15, and the mantissas have nine bits.
-    let scale = f32::from_bits(((bits >> 27) + 127 - 15 - 9) << 23);
-    [0, 9, 18].map(|shift| (bits >> shift & 511) as f32 * scale)
+/// Three mantissas from the lowest bit up, and then the exponent that they share.
+fn decode_rgb9e5(bits: u32) -> [f32; 3] {
+    const MANTISSA_BITS: u32 = 9;
+    const BIAS: u32 = 15;
+    const F32_MANTISSA_BITS: u32 = 23;
+    const F32_BIAS: u32 = 127;
+    let exponent = bits >> (3 * MANTISSA_BITS);
+    // A power of two, made from its bits since `exp2` is slow.
+    let scale = f32::from_bits((exponent + F32_BIAS - BIAS - MANTISSA_BITS) << F32_MANTISSA_BITS);
+    let mantissa = |channel: u32| bits >> (channel * MANTISSA_BITS) & ((1 << MANTISSA_BITS) - 1);
+    [0, 1, 2].map(|channel| mantissa(channel) as f32 * scale)
 }

@@ -1,3 +1,5 @@
+//! Background work, as scripts see it.
+
 use godot::classes::Engine;
 use godot::prelude::*;
 use ovenbird::{JobError, JobKind, RowScheduler, RunError, Ticket, Watcher};
@@ -5,8 +7,7 @@ use parking_lot::Mutex;
 
 use crate::error::{Problem, report};
 use crate::sent::{Sendable, Sent};
-use crate::service::BakeService;
-use crate::{bakers, clock};
+use crate::{bakers, callbacks, clock};
 
 /// The jobs that have not ended. Being here keeps one alive when its script lets go of it.
 static RUNNING: Mutex<Vec<Sent<Gd<BakeJob>>>> = Mutex::new(Vec::new());
@@ -41,6 +42,7 @@ pub struct BakeJob {
     /// Why the job failed. It is empty while the job runs, and after a success.
     #[var(get = get_error, no_set)]
     error: PhantomVar<GString>,
+    /// The method that started it, for error messages.
     context: &'static str,
     state: Mutex<State>,
     base: Base<RefCounted>,
@@ -102,11 +104,12 @@ impl BakeJob {
         W: FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<Variant, Problem> + Send + 'static,
     {
         clock::timed(|| {
-            let state = match prepare().and_then(|(kind, mut work)| {
+            let submitted = prepare().and_then(|(kind, mut work)| {
                 submit(kind, move |scheduler, watcher| {
                     work(scheduler, watcher).map(Baked).map(Sent)
                 })
-            }) {
+            });
+            let state = match submitted {
                 Ok(ticket) => State::Running(ticket),
                 Err(problem) => {
                     report(context, &problem);
@@ -114,10 +117,9 @@ impl BakeJob {
                     State::Failed(problem.to_string())
                 }
             };
-            let (progress, error) = Default::default();
             let job = Gd::from_init_fn(|base| Self {
-                progress,
-                error,
+                progress: PhantomVar::default(),
+                error: PhantomVar::default(),
                 context,
                 state: state.into(),
                 base,
@@ -131,7 +133,7 @@ impl BakeJob {
     }
 
     /// Takes the result if it has come. Returns whether the job has ended.
-    fn settle(&self) -> bool {
+    fn poll(&self) -> bool {
         let mut state = self.state.lock();
         let State::Running(ticket) = &mut *state else { return true };
         let Some(outcome) = take(ticket) else { return false };
@@ -163,16 +165,18 @@ pub fn submit<T: Send + 'static>(
     })?)
 }
 
+/// The outcome of work from [`submit`], if it has ended.
 pub fn take<T>(ticket: &mut Ticket<Result<T, Problem>>) -> Option<Result<T, Problem>> {
     ticket.try_take().map(|outcome| outcome?)
 }
 
-/// Emits `finished` for each job that has ended, with no borrow held: a handler may start or ask anything.
+/// Emits `finished` for each job that has ended. No lock or borrow is held meanwhile, since a
+/// script's handler may start another job or query this one.
 pub fn poll_all() {
     let ended = clock::timed(|| {
         let running = std::mem::take(&mut *RUNNING.lock());
         let (ended, running): (Vec<_>, Vec<_>) =
-            running.into_iter().partition(|job| job.0.bind().settle());
+            running.into_iter().partition(|job| job.0.bind().poll());
         RUNNING.lock().extend(running);
         ended
     });
@@ -182,17 +186,14 @@ pub fn poll_all() {
     }
 }
 
-/// Godot never frees the locals of a coroutine that is still waiting at exit, so each is let run on
-/// with `null`, as the scene tree closes and before its nodes are freed.
+/// Godot leaks the locals of a coroutine that is still waiting at exit. So every job is cancelled as
+/// the scene tree closes, which resumes its coroutine with `null` before the nodes are freed.
 fn cancel_when_quitting() {
-    let tree = Engine::singleton()
-        .get_main_loop()
-        .and_then(|main_loop| main_loop.try_cast::<SceneTree>().ok());
-    let cancel = Callable::from_object_method(&BakeService::singleton(), "_cancel_all");
-    if let Some(mut root) = tree
-        .and_then(|tree| tree.get_root())
-        .filter(|root| !root.is_connected("tree_exiting", &cancel))
-    {
+    let main_loop = Engine::singleton().get_main_loop();
+    let tree = main_loop.and_then(|main_loop| main_loop.try_cast::<SceneTree>().ok());
+    let Some(mut root) = tree.and_then(|tree| tree.get_root()) else { return };
+    let cancel = callbacks::cancel_all();
+    if !root.is_connected("tree_exiting", &cancel) {
         root.connect("tree_exiting", &cancel);
     }
 }
@@ -202,7 +203,7 @@ pub fn cancel_all() {
     poll_all();
 }
 
-/// At exit. No `finished` is emitted: the scripts that would hear it are being freed.
+/// Drops every job at exit. No `finished` is emitted: the scripts that would hear it are being freed.
 pub fn abandon_all() {
     let running = std::mem::take(&mut *RUNNING.lock());
     drop(running);

@@ -1,6 +1,7 @@
 //! Ovenbird in Godot. This is glue: the logic is in the `ovenbird` crate.
 
 mod bakers;
+mod callbacks;
 mod clock;
 mod convert;
 mod error;
@@ -36,7 +37,8 @@ unsafe impl ExtensionLibrary for Ovenbird {
     }
 
     fn on_stage_deinit(stage: InitStage) {
-        // Workers call the engine, so they end while it is whole. A script may start more as the tree is freed.
+        // Workers call the engine, so they must end while it is still whole. This is repeated at every
+        // stage, since a script may start more jobs while the scene tree is freed.
         bakers::shut_down();
         job::abandon_all();
         if stage == InitStage::Scene {

@@ -1,3 +1,5 @@
+//! The singleton through which scripts start bakes.
+
 use godot::prelude::*;
 
 use crate::convert::Options;
@@ -63,11 +65,13 @@ impl BakeService {
     #[func]
     fn get_adapter(&self) -> GString {
         let adapter = bakers::current().and_then(|baker| Ok(baker.backend()?.to_string()));
-        adapter
-            .inspect_err(|problem| report("BakeService", problem))
-            .unwrap_or_default()
-            .as_str()
-            .into()
+        match adapter {
+            Ok(name) => name.as_str().into(),
+            Err(problem) => {
+                report("BakeService", &problem);
+                GString::new()
+            }
+        }
     }
 
     /// The microseconds that the main thread has spent in jobs and planets so far, scripts' own
@@ -87,7 +91,8 @@ impl BakeService {
         bakers::choose(&backend).unwrap_or_else(|problem| report("BakeService", &problem));
     }
 
-    // Resumed scripts may call the service, so it is not borrowed.
+    // This method and the next are for `callbacks`. Cancelling resumes scripts that may call the
+    // service, so it must not be borrowed meanwhile.
     #[func(gd_self)]
     fn _cancel_all(_this: Gd<Self>) {
         crate::job::cancel_all();

@@ -16,9 +16,11 @@ pub enum Builtin {
     Planet,
 }
 
+/// In the order of [`Builtin`]'s variants.
 static COMPILED: Mutex<[Option<Sent<Gd<Shader>>>; 3]> = Mutex::new([None, None, None]);
 
 impl Builtin {
+    /// The shader on the rendering server. It is compiled on first use.
     pub fn rid(self) -> Rid {
         let code = match self {
             Self::Surface => include_str!("../addons/ovenbird/shaders/baked_surface.gdshader"),
@@ -34,6 +36,7 @@ impl Builtin {
     }
 }
 
+/// Frees the shaders, which must happen before the rendering server goes.
 pub fn release() {
     *COMPILED.lock() = Default::default();
 }

@@ -45,7 +45,8 @@ struct OvenbirdExportPlugin {
 
 #[godot_api]
 impl IEditorExportPlugin for OvenbirdExportPlugin {
-    /// Plugins run in the order of their names, and "GDScript" hides each script from those after it.
+    /// Plugins run in the order of their names. This one must come before the engine's "GDScript",
+    /// which hides each script from the plugins after it.
     fn get_name(&self) -> GString {
         "Baking sources for Ovenbird".into()
     }
@@ -55,9 +56,11 @@ impl IEditorExportPlugin for OvenbirdExportPlugin {
     }
 
     fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
+        // An imported file, such as a picture, names no other.
         if FileAccess::file_exists(&format!("{path}.import")) {
             return;
         }
+        // If this plugin has added the file already, the engine must not add it again.
         if !self.packed.insert(path.to_string()) {
             return self.base_mut().skip();
         }

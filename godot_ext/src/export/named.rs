@@ -6,11 +6,12 @@ use godot::classes::{ClassDb, PackedScene, ResourceLoader, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use crate::convert::has_usage;
 use crate::game_file::GameFile;
 
 /// The members that take a path. A script that has neither word is not followed, so that a game's
 /// other pictures are not exported twice.
-const PATH_TAKERS: [&str; 2] = ["height_file", "bake_environment"];
+const MEMBERS_WITH_PATHS: [&str; 2] = ["height_file", "bake_environment"];
 const BUILDER: &str = "HeightMapBuilder";
 
 /// The paths of the source files that the resource at `path` names in full.
@@ -22,19 +23,21 @@ pub fn files_named_by(path: &GString, class: &GString) -> Vec<String> {
     if may_name && let Some(resource) = ResourceLoader::singleton().load(path) {
         search.resource(resource);
     }
-    if search.has_path_taker {
+    if search.has_baking_script {
         search.paths.append(&mut search.strings);
     }
     let in_project = |path: &&String| path.starts_with("res://") || path.starts_with("uid://");
     search.paths.iter().filter(in_project).flat_map(|path| GameFile::at(path).sources()).collect()
 }
 
+/// A walk through a resource and all that it holds.
 #[derive(Default)]
 struct Search {
+    /// The paths that are surely meant for a bake.
     paths: Vec<String>,
     /// Every stored string. They count only if a script beside them might bake from one.
     strings: Vec<String>,
-    has_path_taker: bool,
+    has_baking_script: bool,
     seen: HashSet<InstanceId>,
 }
 
@@ -52,8 +55,7 @@ impl Search {
         {
             // The engine's other resources hold no path of ours, and reading a mesh's data is slow.
             for property in resource.get_property_list().iter_shared() {
-                let usage = property.get_or_nil("usage").try_to::<i64>().unwrap_or_default();
-                if usage & PropertyUsageFlags::STORAGE.ord() as i64 != 0 {
+                if has_usage(&property, PropertyUsageFlags::STORAGE) {
                     self.value(&resource.get(&property.get_or_nil("name").to_string()));
                 }
             }
@@ -78,8 +80,8 @@ impl Search {
 
     fn script(&mut self, script: &Gd<Script>) {
         let code = script.get_source_code().to_string();
-        if PATH_TAKERS.iter().any(|name| code.contains(name)) {
-            self.has_path_taker = true;
+        if MEMBERS_WITH_PATHS.iter().any(|name| code.contains(name)) {
+            self.has_baking_script = true;
             self.paths.extend(quoted_paths(&code).map(str::to_owned));
         }
         if let Some(base) = script.get_base_script() {
@@ -88,7 +90,8 @@ impl Search {
     }
 }
 
-/// The string literals with a scheme, but for those that go straight to `load` or `preload`.
+/// The string literals that have a scheme, such as `res://`. Those passed straight to `load` or
+/// `preload` are left out, since they want the imported form.
 fn quoted_paths(code: &str) -> impl Iterator<Item = &str> {
     code.match_indices("://").filter_map(|(at, _)| {
         let before = code[..at].trim_end_matches(char::is_alphabetic);

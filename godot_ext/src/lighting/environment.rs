@@ -1,3 +1,5 @@
+//! The resource that holds a lighting bake.
+
 use std::f32::consts::FRAC_1_PI;
 
 use godot::classes::image::Format;
@@ -10,6 +12,8 @@ use parking_lot::Mutex;
 use crate::convert::vec3;
 use crate::error::{Problem, report};
 use crate::sent::Sent;
+
+const FACES: usize = 6;
 
 /// Image-based lighting: a radiance [Cubemap] with GGX mips, and an irradiance [Cubemap].
 ///
@@ -58,7 +62,7 @@ impl BakedEnvironment {
     /// The radiance from a direction, as a mirror of this roughness sees it.
     #[func]
     fn sample_radiance(&self, direction: Vector3, #[opt(default = 0.0)] roughness: f32) -> Color {
-        color(
+        color_or_black(
             self.payload
                 .as_ref()
                 .map(|payload| payload.view().prefiltered(vec3(direction), roughness)),
@@ -68,7 +72,7 @@ impl BakedEnvironment {
     /// The irradiance over π at a normal.
     #[func]
     fn sample_irradiance(&self, normal: Vector3) -> Color {
-        color(
+        color_or_black(
             self.payload
                 .as_ref()
                 .map(|payload| payload.view().irradiance().sample(vec3(normal)) * FRAC_1_PI),
@@ -83,7 +87,10 @@ impl BakedEnvironment {
     #[func]
     fn set_data(&mut self, data: PackedByteArray) {
         if data.is_empty() {
-            (self.payload, self.radiance, self.irradiance, self.mip_count) = Default::default();
+            self.payload = None;
+            self.radiance = None;
+            self.irradiance = None;
+            self.mip_count = 0;
         } else {
             match Payload::from_bytes::<Problem>(data.as_slice()) {
                 Ok(payload) => self.fill(payload, &Serial),
@@ -118,30 +125,38 @@ impl BakedEnvironment {
     }
 }
 
-fn color(value: Option<ovenbird::glam::Vec3>) -> Color {
+fn color_or_black(value: Option<ovenbird::glam::Vec3>) -> Color {
     value.map_or(Color::BLACK, |value| Color::from_rgb(value.x, value.y, value.z))
 }
 
-/// Godot needs the chain to run to 1 x 1, so it is padded.
-fn cubemap(mips: &[CubeView<'_>], gain: f32, scheduler: &dyn RowScheduler) -> Gd<Cubemap> {
-    let (size, padding) = (mips[0].size() as usize, mips[mips.len() - 1].padding());
-    let face_image = |face: usize| {
-        let mut bytes = PackedByteArray::new();
-        bytes.resize((4 * size * size - 1) / 3 * size_of::<Texel>());
-        let mut rest = bytes.as_mut_slice();
-        for cube in mips.iter().copied().chain(padding.iter().map(Cube::view)) {
-            let (level, after) = rest.split_at_mut(cube.bytes().len() / 6);
-            rest = after;
-            level.copy_from_slice(&cube.bytes()[face * level.len()..][..level.len()]);
-            for texel in level.chunks_exact_mut(size_of::<Texel>()).filter(|_| gain != 1.0) {
-                let [r, g, b, a]: Texel = bytemuck::pod_read_unaligned(texel);
-                texel.copy_from_slice(bytemuck::bytes_of(&[r * gain, g * gain, b * gain, a]));
-            }
+/// One face of each level in turn, with its colours multiplied by `gain`, as an image with mipmaps.
+fn face_image(levels: &[CubeView<'_>], face: usize, gain: f32) -> Option<Gd<Image>> {
+    let face_len = |level: &CubeView<'_>| level.bytes().len() / FACES;
+    let mut bytes = PackedByteArray::new();
+    bytes.resize(levels.iter().map(face_len).sum());
+    let mut rest = bytes.as_mut_slice();
+    for level in levels {
+        let (texels, after) = rest.split_at_mut(face_len(level));
+        texels.copy_from_slice(&level.bytes()[face * texels.len()..][..texels.len()]);
+        rest = after;
+    }
+    if gain != 1.0 {
+        for texel in bytes.as_mut_slice().chunks_exact_mut(size_of::<Texel>()) {
+            let [r, g, b, a]: Texel = bytemuck::pod_read_unaligned(texel);
+            texel.copy_from_slice(bytemuck::bytes_of(&[r * gain, g * gain, b * gain, a]));
         }
-        Image::create_from_data(size as i32, size as i32, true, Format::RGBAF, &bytes)
-    };
-    let faces = [(); 6].map(|()| Mutex::new(Sent(None)));
-    scheduler.for_each_row(faces.len(), &|face| faces[face].lock().0 = face_image(face));
+    }
+    let size = levels[0].size() as i32;
+    Image::create_from_data(size, size, true, Format::RGBAF, &bytes)
+}
+
+/// Godot needs a chain of mips to run down to 1 x 1, so smaller ones are added after `mips`.
+fn cubemap(mips: &[CubeView<'_>], gain: f32, scheduler: &dyn RowScheduler) -> Gd<Cubemap> {
+    let padding = mips[mips.len() - 1].padding();
+    let levels: Vec<_> = mips.iter().copied().chain(padding.iter().map(Cube::view)).collect();
+    let faces = [(); FACES].map(|()| Mutex::new(Sent(None)));
+    scheduler
+        .for_each_row(faces.len(), &|face| faces[face].lock().0 = face_image(&levels, face, gain));
     let mut cubemap = Cubemap::new_gd();
     cubemap.create_from_images(&faces.into_iter().filter_map(|face| face.into_inner().0).collect());
     cubemap
@@ -156,21 +171,17 @@ pub fn light_material(
     set_uniforms(material, environment.map(Gd::bind).as_deref(), rotation);
 }
 
-/// They go straight to the server: a material that held the cubes would save a second copy of them.
+/// The uniforms are set on the rendering server and not on the `Material`, which would save a second
+/// copy of the cubes with the scene.
 fn set_uniforms(material: Rid, environment: Option<&BakedEnvironment>, rotation: Vector3) {
-    let rid = |cube: Option<&Gd<Cubemap>>| {
-        cube.map_or(Variant::nil(), |cube| cube.get_rid().to_variant())
-    };
+    let rid_of = |cube: &Gd<Cubemap>| cube.get_rid().to_variant();
+    let radiance = environment.and_then(|environment| environment.radiance.as_ref());
+    let irradiance = environment.and_then(|environment| environment.irradiance.as_ref());
+    let mip_count = environment.map_or(0, |environment| environment.mip_count);
     let uniforms = [
-        ("baked_radiance", rid(environment.and_then(|environment| environment.radiance.as_ref()))),
-        (
-            "baked_irradiance",
-            rid(environment.and_then(|environment| environment.irradiance.as_ref())),
-        ),
-        (
-            "baked_mip_count",
-            environment.map_or(0, |environment| environment.mip_count).to_variant(),
-        ),
+        ("baked_radiance", radiance.map_or(Variant::nil(), rid_of)),
+        ("baked_irradiance", irradiance.map_or(Variant::nil(), rid_of)),
+        ("baked_mip_count", mip_count.to_variant()),
         ("baked_rotation", Basis::from_euler(EulerOrder::YXZ, rotation).to_variant()),
     ];
     for (name, value) in uniforms {

@@ -90,7 +90,8 @@ impl IResourceFormatLoader for EnvmLoader {
 #[class(init, tool, internal, base = ResourceFormatSaver)]
 struct EnvmSaver;
 
-fn baked(resource: Option<Gd<Resource>>) -> Option<Gd<BakedEnvironment>> {
+/// The resource, if it is a `BakedEnvironment` that holds a bake.
+fn as_filled_environment(resource: Option<Gd<Resource>>) -> Option<Gd<BakedEnvironment>> {
     resource?
         .try_cast::<BakedEnvironment>()
         .ok()
@@ -100,15 +101,17 @@ fn baked(resource: Option<Gd<Resource>>) -> Option<Gd<BakedEnvironment>> {
 #[godot_api]
 impl IResourceFormatSaver for EnvmSaver {
     fn recognize(&self, resource: Option<Gd<Resource>>) -> bool {
-        baked(resource).is_some()
+        as_filled_environment(resource).is_some()
     }
 
     fn get_recognized_extensions(&self, resource: Option<Gd<Resource>>) -> PackedStringArray {
-        baked(resource).map(|_| EXTENSION.into()).into_iter().collect()
+        as_filled_environment(resource).map(|_| EXTENSION.into()).into_iter().collect()
     }
 
     fn save(&mut self, resource: Option<Gd<Resource>>, path: GString, _flags: u32) -> Error {
-        let Some(environment) = baked(resource) else { return Error::ERR_INVALID_PARAMETER };
+        let Some(environment) = as_filled_environment(resource) else {
+            return Error::ERR_INVALID_PARAMETER;
+        };
         let on_disk = ProjectSettings::singleton().globalize_path(&path).to_string();
         let written =
             Output::new(on_disk).and_then(|output| output.write(environment.bind().bytes()));

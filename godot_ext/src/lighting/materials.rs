@@ -1,3 +1,5 @@
+//! The two materials that draw with a baked environment.
+
 use godot::classes::{
     IShaderMaterial, Material, RenderingServer, ShaderMaterial, Texture2D, shader,
 };
@@ -7,15 +9,15 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use super::{BakedEnvironment, light_material};
 use crate::shaders::Builtin;
 
-/// A material on one of the built-in shaders. The shader is set on the server alone, or every uniform
-/// would be listed and saved a second time.
-struct Lit {
+/// What both materials share. Their shader is set on the rendering server and not as the `shader`
+/// property, or else the engine would list and save every uniform a second time.
+struct LitMaterial {
     material: Rid,
     environment: Option<Gd<BakedEnvironment>>,
     rotation: Vector3,
 }
 
-impl Lit {
+impl LitMaterial {
     /// `owner._relight` is called whenever the environment's data changes.
     fn set_environment(&mut self, owner: &Gd<Material>, environment: Option<Gd<BakedEnvironment>>) {
         let relight = Callable::from_object_method(owner, "_relight");
@@ -52,9 +54,10 @@ impl Lit {
 macro_rules! lit_material {
     ($name:ident, $shader:expr, $mode:expr, { $($setter:ident: $field:ident: $type:ty = $default:expr,)* }) => {
         impl $name {
-            /// The first setter attaches the shader: `init` can reach its base only on the main thread,
-            /// and scenes load on others. Until then the engine draws its default material.
-            fn attached(&mut self) -> &mut Lit {
+            /// Attaches the shader if that has not been done. Every setter calls this, because `init`
+            /// cannot: it can reach its base only on the main thread, and scenes load on others.
+            /// Until then the engine draws its default material.
+            fn with_shader(&mut self) -> &mut LitMaterial {
                 if !self.lit.material.is_valid() {
                     self.lit.material = self.base().get_rid();
                     RenderingServer::singleton().material_set_shader(self.lit.material, $shader.rid());
@@ -73,7 +76,7 @@ macro_rules! lit_material {
             #[func]
             fn set_environment(&mut self, environment: Option<Gd<BakedEnvironment>>) {
                 let owner = self.to_gd().upcast();
-                self.attached().set_environment(&owner, environment);
+                self.with_shader().set_environment(&owner, environment);
             }
 
             #[func]
@@ -83,7 +86,7 @@ macro_rules! lit_material {
 
             #[func]
             fn set_rotation(&mut self, rotation: Vector3) {
-                self.attached().set_rotation(rotation);
+                self.with_shader().set_rotation(rotation);
             }
 
             #[func]
@@ -93,16 +96,21 @@ macro_rules! lit_material {
 
             $(#[func]
             fn $setter(&mut self, value: $type) {
-                self.$field = self.attached().set(stringify!($field), value);
+                self.$field = self.with_shader().set(stringify!($field), value);
             })*
         }
 
         #[godot_api]
         impl IShaderMaterial for $name {
             fn init(base: Base<ShaderMaterial>) -> Self {
-                let (environment, rotation) = Default::default();
-                let lit = Lit { material: Rid::Invalid, environment: None, rotation: Vector3::ZERO };
-                Self { environment, rotation, $($field: $default,)* lit, base }
+                let lit = LitMaterial { material: Rid::Invalid, environment: None, rotation: Vector3::ZERO };
+                Self {
+                    environment: PhantomVar::default(),
+                    rotation: PhantomVar::default(),
+                    $($field: $default,)*
+                    lit,
+                    base,
+                }
             }
 
             fn get_shader_rid(&self) -> Rid {
@@ -149,7 +157,7 @@ pub struct BakedMaterial {
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     roughness: f32,
-    lit: Lit,
+    lit: LitMaterial,
     base: Base<ShaderMaterial>,
 }
 
@@ -175,7 +183,7 @@ pub struct BakedSkyMaterial {
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     blur: f32,
-    lit: Lit,
+    lit: LitMaterial,
     base: Base<ShaderMaterial>,
 }
 

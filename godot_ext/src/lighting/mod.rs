@@ -15,6 +15,7 @@ use source::Source;
 
 use crate::job::BakeJob;
 
+/// Starts the job of `BakeService.bake_environment`.
 pub fn start(source: &Variant, settings: &AnyDictionary) -> Gd<BakeJob> {
     BakeJob::start("BakeService.bake_environment", || {
         let settings = settings::parse(settings)?;

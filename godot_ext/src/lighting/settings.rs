@@ -1,8 +1,11 @@
+//! A script's Dictionary of lighting settings.
+
 use godot::prelude::*;
 use ovenbird::environment::{Method, Settings};
 
 use crate::error::Problem;
 
+/// The default settings, with the given ones in their place.
 pub fn parse(given: &AnyDictionary) -> Result<Settings, Problem> {
     let mut settings = Settings::default();
     for (key, value) in given.iter_shared() {

@@ -8,6 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::environment::{BUILT_IN_SOURCES, HdrImage, built_in_source};
 use ovenbird::files::{Cause, FileError, Layout};
+use ovenbird::glam::UVec2;
 
 use crate::error::Problem;
 use crate::game_file::GameFile;
@@ -15,7 +16,7 @@ use crate::images::Snapshot;
 
 const EXPECTED: &str = "a panorama Image or Texture2D, a Cubemap, an Array of six Images, a file path, \"sky\" or \"stars\"";
 
-/// Taken on the caller's thread, and decoded on a worker.
+/// A source as it is captured on the caller's thread, which is quick. A worker decodes it.
 pub enum Source {
     Panorama(Snapshot),
     Faces(Vec<Snapshot>),
@@ -87,7 +88,7 @@ impl Source {
             Self::Faces(faces) => {
                 let pixels: Result<Vec<_>, Problem> =
                     faces.iter().map(|face| Ok(face.colors()?.pixels)).collect();
-                Ok(Decoded::cube(HdrImage::cube(faces[0].size().0, pixels?.concat())?))
+                Ok(Decoded::cube(HdrImage::cube(faces[0].size().x, pixels?.concat())?))
             }
             Self::File(file) => match file.read_source() {
                 Ok(read) => Ok(match read.layout {
@@ -98,7 +99,7 @@ impl Source {
                     _ => Decoded::cube(read.image),
                 }),
                 Err(problem @ Problem::File(FileError { cause: Cause::TexelFormat(_), .. })) => {
-                    Self::engines_texture(&file.bytes()).ok_or(problem)?.decode()
+                    Self::decoded_by_engine(&file.bytes()).ok_or(problem)?.decode()
                 }
                 Err(problem) => Err(problem),
             },
@@ -110,7 +111,7 @@ impl Source {
     }
 
     /// A DDS or KTX panorama in a format that only the engine decodes, such as ETC2 or Basis.
-    fn engines_texture(bytes: &PackedByteArray) -> Option<Self> {
+    fn decoded_by_engine(bytes: &PackedByteArray) -> Option<Self> {
         let mut image = Image::new_gd();
         let is_dds = bytes.as_slice().starts_with(b"DDS ");
         let load = if is_dds { Image::load_dds_from_buffer } else { Image::load_ktx_from_buffer };
@@ -119,7 +120,7 @@ impl Source {
     }
 
     fn panorama(snapshot: Snapshot) -> Result<Self, Problem> {
-        let (width, height) = snapshot.size();
+        let UVec2 { x: width, y: height } = snapshot.size();
         HdrImage::check_panorama_size(width, height)?;
         ovenbird::files::check_two_to_one(width, height)
             .map_err(|_| Problem::NotPanorama(width, height))?;
@@ -129,9 +130,11 @@ impl Source {
     fn faces(images: impl Iterator<Item = Option<Gd<Image>>>, name: &str) -> Result<Self, Problem> {
         let faces = images.map(|image| Snapshot::of(image, name)).collect::<Result<Vec<_>, _>>()?;
         let sizes: Vec<_> = faces.iter().map(Snapshot::size).collect();
-        if sizes.len() != 6 || sizes.iter().any(|&size| size != (sizes[0].0, sizes[0].0)) {
+        if sizes.len() != 6 || sizes.iter().any(|&size| size != UVec2::splat(sizes[0].x)) {
             let what = "the size of each face".into();
-            let got = format!("{:?}", &sizes[..sizes.len().min(7)]);
+            // Seven are enough to show that there are too many.
+            let listed: Vec<_> = sizes.iter().take(7).map(|size| (size.x, size.y)).collect();
+            let got = format!("{listed:?}");
             return Err(Problem::Argument { what, got, expected: "the same square for all six" });
         }
         Ok(Self::Faces(faces))

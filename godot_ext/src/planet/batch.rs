@@ -8,7 +8,7 @@ use ovenbird::terrain::{
 };
 use ovenbird::{JobKind, RowScheduler, Watcher};
 
-use super::native::Native;
+use super::native::NativeBuilder;
 use crate::convert::{corners, count, entry, packed, vectors};
 use crate::error::{Problem, warn};
 use crate::job::BakeJob;
@@ -16,10 +16,10 @@ use crate::sent::{Sendable, Sent};
 
 const CONTEXT: &str = "BakeService.bake_chunks";
 
-/// What one call may return, as floats: about 2 GiB.
+/// The most texels in one call. Each comes back as eight floats, so this is 2 GiB.
 const MOST_TEXELS: i64 = 1 << 26;
 
-struct Item {
+struct ChunkRequest {
     corners: Corners,
     tile_res: u32,
     /// Empty where a builder makes them.
@@ -29,20 +29,20 @@ struct Item {
 }
 
 // SAFETY: the answer is a copy that no script has until the job ends, and Godot copies the heights on write.
-unsafe impl Sendable for Item {}
+unsafe impl Sendable for ChunkRequest {}
 
 pub fn start_batch(builder: &Variant, requests: &Variant, height_scale: f32) -> Gd<BakeJob> {
     BakeJob::start(CONTEXT, || {
         let resource = builder
             .try_to::<Option<Gd<Resource>>>()
             .map_err(|_| Problem::argument("the builder", builder, "a native builder or null"))?;
-        let native = resource.as_ref().map(Native::of).transpose()?;
+        let native = resource.as_ref().map(NativeBuilder::of).transpose()?;
         let requests = requests
             .try_to::<AnyArray>()
             .map_err(|_| Problem::argument("requests", requests, "an Array"))?;
         let items = requests
             .iter_shared()
-            .map(|request| Item::of(&request, native.is_none()))
+            .map(|request| ChunkRequest::of(&request, native.is_none()))
             .collect::<Result<Vec<_>, _>>()?;
         let texels: i64 = items.iter().map(|item| i64::from(item.tile_res).pow(2)).sum();
         if texels > MOST_TEXELS {
@@ -57,26 +57,23 @@ pub fn start_batch(builder: &Variant, requests: &Variant, height_scale: f32) -> 
         let kind = native.as_ref().map_or(JobKind::Chunks, |native| native.kind);
         Ok((kind, move |scheduler: &dyn RowScheduler, watcher: &dyn Watcher| {
             let mut replaced = 0;
-            for alike in items.get().chunk_by(|a, b| a.tile_res == b.tile_res) {
+            for same_size in items.get().chunk_by(|a, b| a.tile_res == b.tile_res) {
                 match &native {
-                    Some(native) => replaced += build(native, alike, scheduler, watcher)?,
-                    None => pack(alike, height_scale, scheduler, watcher)?,
+                    Some(native) => replaced += bake(native, same_size, scheduler, watcher)?,
+                    None => add_normals(same_size, height_scale, scheduler, watcher)?,
                 }
             }
             if replaced > 0 {
                 warn(CONTEXT, &format_args!("{replaced} heights are not finite, and count as 0"));
             }
-            Ok(items
-                .get()
-                .iter()
-                .map(|item| item.answer.to_variant())
-                .collect::<VarArray>()
-                .to_variant())
+            let answers: VarArray =
+                items.get().iter().map(|item| item.answer.to_variant()).collect();
+            Ok(answers.to_variant())
         }))
     })
 }
 
-impl Item {
+impl ChunkRequest {
     fn of(request: &Variant, has_heights: bool) -> Result<Self, Problem> {
         let request = request
             .try_to::<AnyDictionary>()
@@ -110,10 +107,10 @@ impl Item {
     }
 }
 
-/// Returns how many heights were not finite.
-fn build(
-    native: &Native,
-    items: &[Item],
+/// Fills in the answers, which must share one `tile_res`. Returns how many heights were not finite.
+fn bake(
+    native: &NativeBuilder,
+    items: &[ChunkRequest],
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,
 ) -> Result<usize, Problem> {
@@ -129,8 +126,9 @@ fn build(
     Ok(surfaces.iter().map(Surface::replaced).sum())
 }
 
-fn pack(
-    items: &[Item],
+/// Gives each answer the normals of its own heights. They must share one `tile_res`.
+fn add_normals(
+    items: &[ChunkRequest],
     height_scale: f32,
     scheduler: &dyn RowScheduler,
     watcher: &dyn Watcher,

@@ -1,3 +1,5 @@
+//! The base class of builders that are scripts.
+
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 
@@ -29,8 +31,15 @@ pub struct ChunkBuilder {
     #[var]
     device: i64,
     pub(super) queue: SubmitQueue,
-    reported: Mutex<HashSet<Option<Discriminant<SubmitError>>>>,
+    /// Each mistake is printed once, since a script is likely to repeat it for every chunk.
+    reported: Mutex<HashSet<Mistake>>,
     base: Base<Resource>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Mistake {
+    InSubmitChunk(Discriminant<SubmitError>),
+    InChunkDirs,
 }
 
 #[godot_api]
@@ -54,9 +63,9 @@ impl ChunkBuilder {
         else {
             return Error::OK;
         };
-        // The planet reports a wrong length; these two never reach one.
+        // The planet that made the request reports a wrong length. No planet hears of these two.
         if matches!(error, SubmitError::BadHandle(_) | SubmitError::Full(_))
-            && self.reported.lock().insert(Some(discriminant(&error)))
+            && self.reported.lock().insert(Mistake::InSubmitChunk(discriminant(&error)))
         {
             report("ChunkBuilder.submit_chunk", &error);
         }
@@ -72,7 +81,9 @@ impl ChunkBuilder {
     fn chunk_dirs(&self, corners: PackedVector3Array, tile_res: i64) -> PackedVector3Array {
         let dirs = convert::corners(&corners)
             .and_then(|corners| Ok(chunk_dirs(&corners, count(tile_res))?));
-        if let Some(problem) = dirs.as_ref().err().filter(|_| self.reported.lock().insert(None)) {
+        if let Err(problem) = &dirs
+            && self.reported.lock().insert(Mistake::InChunkDirs)
+        {
             report("ChunkBuilder.chunk_dirs", problem);
         }
         vectors(dirs.unwrap_or_default())

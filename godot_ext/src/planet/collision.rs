@@ -11,22 +11,24 @@ use ovenbird::terrain::{ChunkGrid, ChunkId, Streamer};
 use super::drawing::clockwise;
 use crate::convert::{vector3, vectors};
 
-/// All that the bodies depend on but the ground.
+/// The node's state that the bodies follow.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Placement {
     pub planet: Transform3D,
     pub layer: u32,
 }
 
-struct Patch {
+/// One chunk on the physics server.
+struct ChunkBody {
     body: Rid,
     shape: Rid,
     origin: Vector3,
+    /// What the server was last told. `None` until the body is in the space.
     placed: Option<Placement>,
     is_outdated: bool,
 }
 
-impl Drop for Patch {
+impl Drop for ChunkBody {
     fn drop(&mut self) {
         [self.body, self.shape]
             .into_iter()
@@ -38,19 +40,20 @@ pub struct Collision {
     space: Rid,
     /// What a ray or a body is told that it hit.
     owner: InstanceId,
-    patches: HashMap<ChunkId, Patch>,
+    bodies: HashMap<ChunkId, ChunkBody>,
 }
 
 impl Collision {
     pub fn new(space: Rid, owner: InstanceId) -> Self {
-        Self { space, owner, patches: HashMap::new() }
+        Self { space, owner, bodies: HashMap::new() }
     }
 
     pub fn outdate(&mut self, id: ChunkId) {
-        self.patches.entry(id).and_modify(|patch| patch.is_outdated = true);
+        self.bodies.entry(id).and_modify(|chunk| chunk.is_outdated = true);
     }
 
-    /// Works towards a body for each of `near`, by at least one. Returns whether all have theirs.
+    /// Builds the missing bodies of `near` until the deadline, and always at least one. Returns
+    /// whether none is missing any more.
     pub fn update(
         &mut self,
         near: &[ChunkId],
@@ -58,47 +61,47 @@ impl Collision {
         grid: &ChunkGrid,
         deadline: Instant,
     ) -> bool {
+        // Reversed, so that the nearest is popped first.
         let mut missing: Vec<_> = near
             .iter()
             .rev()
             .copied()
-            .filter(|id| self.patches.get(id).is_none_or(|patch| patch.is_outdated))
+            .filter(|id| self.bodies.get(id).is_none_or(|chunk| chunk.is_outdated))
             .collect();
         while let Some(id) = missing.pop() {
-            self.patches.extend(self.build(id, streamer, grid).map(|patch| (id, patch)));
+            self.bodies.extend(self.build(id, streamer, grid).map(|chunk| (id, chunk)));
             if Instant::now() >= deadline {
                 break;
             }
         }
-        // An old patch stays until what replaces it is there, so that nothing falls through meanwhile.
+        // An old body stays until what replaces it is there, so that nothing falls through meanwhile.
         let overlap = |a: ChunkId, b: ChunkId| a.ancestor_at(b.depth()) == b.ancestor_at(a.depth());
-        self.patches
+        self.bodies
             .retain(|id, _| near.contains(id) || missing.iter().any(|&other| overlap(*id, other)));
         missing.is_empty()
     }
 
     pub fn place(&mut self, placement: Placement) {
-        for patch in self.patches.values_mut().filter(|patch| patch.placed != Some(placement)) {
-            patch.placed = Some(placement);
+        for chunk in self.bodies.values_mut().filter(|chunk| chunk.placed != Some(placement)) {
+            chunk.placed = Some(placement);
             let mut server = PhysicsServer3D::singleton();
             server.body_set_state(
-                patch.body,
+                chunk.body,
                 BodyState::TRANSFORM,
-                &placement.planet.translated_local(patch.origin).to_variant(),
+                &placement.planet.translated_local(chunk.origin).to_variant(),
             );
-            server.body_set_collision_layer(patch.body, placement.layer);
-            server.body_set_space(patch.body, self.space);
+            server.body_set_collision_layer(chunk.body, placement.layer);
+            server.body_set_space(chunk.body, self.space);
         }
     }
 
-    fn build(&self, id: ChunkId, streamer: &Streamer, grid: &ChunkGrid) -> Option<Patch> {
-        let (mesh, mut server) = (
-            grid.mesh(id, streamer.surface(id)?, streamer.settings()),
-            PhysicsServer3D::singleton(),
-        );
+    fn build(&self, id: ChunkId, streamer: &Streamer, grid: &ChunkGrid) -> Option<ChunkBody> {
+        let mesh = grid.mesh(id, streamer.surface(id)?, streamer.settings());
         let faces =
             vectors(clockwise(grid.ground_triangles()).map(|index| mesh.positions[index as usize]));
-        let (shape, body) = (server.concave_polygon_shape_create(), server.body_create());
+        let mut server = PhysicsServer3D::singleton();
+        let shape = server.concave_polygon_shape_create();
+        let body = server.body_create();
         server.shape_set_data(
             shape,
             &vdict! { "faces" => &faces, "backface_collision" => false }.to_variant(),
@@ -106,7 +109,7 @@ impl Collision {
         server.body_set_mode(body, BodyMode::STATIC);
         server.body_add_shape(body, shape);
         server.body_attach_object_instance_id(body, self.owner.to_i64() as u64);
-        Some(Patch {
+        Some(ChunkBody {
             body,
             shape,
             origin: vector3(mesh.origin.as_vec3()),

@@ -6,24 +6,24 @@ use godot::classes::RenderingServer;
 use godot::classes::mesh::ArrayType;
 use godot::classes::rendering_server::PrimitiveType;
 use godot::prelude::*;
-use ovenbird::terrain::{ChunkGrid, ChunkId, StreamSettings, Surface};
+use ovenbird::terrain::{ChunkGrid, ChunkId, ChunkMesh, StreamSettings, Surface};
 
-use super::tiles::{Slot, Tiles};
+use super::atlas::{Slot, TileAtlas};
 use crate::convert::{packed, vector3, vectors};
 use crate::lighting::{BakedEnvironment, light_material};
 
 /// All that the planet's materials depend on.
 #[derive(Clone, PartialEq, Default)]
-pub struct Look {
+pub struct Shading {
     pub environment: Option<Gd<BakedEnvironment>>,
-    /// Changes with the environment's data.
+    /// It is here only to be compared: it changes whenever the environment's data does.
     pub radiance: Option<Rid>,
     pub rotation: Vector3,
     pub roughness: f32,
 }
 
-impl Look {
-    fn dress(&self, material: Rid) {
+impl Shading {
+    fn apply_to(&self, material: Rid) {
         light_material(material, self.environment.as_ref(), self.rotation);
         RenderingServer::singleton().material_set_param(
             material,
@@ -33,17 +33,19 @@ impl Look {
     }
 }
 
-struct Piece {
+/// One chunk on the rendering server.
+struct ChunkInstance {
     mesh: Rid,
     instance: Rid,
     slot: Slot,
     origin: Vector3,
     /// Where the planet was when this was last placed, or `None` while it is hidden.
     shown_at: Option<Transform3D>,
-    shown_in: u64,
+    /// The last [`Drawing::pass`] that showed it.
+    last_shown: u64,
 }
 
-impl Drop for Piece {
+impl Drop for ChunkInstance {
     fn drop(&mut self) {
         [self.instance, self.mesh]
             .into_iter()
@@ -53,10 +55,11 @@ impl Drop for Piece {
 
 pub struct Drawing {
     scenario: Rid,
-    pieces: HashMap<ChunkId, Piece>,
+    chunks: HashMap<ChunkId, ChunkInstance>,
     shown: Vec<ChunkId>,
-    tiles: Tiles,
-    look: Look,
+    atlas: TileAtlas,
+    shading: Shading,
+    /// Counts the calls of [`show`](Self::show).
     pass: u64,
 }
 
@@ -65,27 +68,53 @@ pub fn clockwise(triangles: &[[u32; 3]]) -> impl ExactSizeIterator<Item = u32> {
     (0..3 * triangles.len()).map(|corner| triangles[corner / 3][2 - corner % 3])
 }
 
+/// A chunk's vertices and triangles, as the rendering server takes them.
+fn mesh_arrays(mesh: ChunkMesh, grid: &ChunkGrid, slot: Slot) -> VarArray {
+    let uvs = packed(grid.uvs().iter().map(|uv| Vector2::new(uv.x, uv.y)));
+    // The shader reads the chunk's layer from UV2, so that a page's chunks can share a material.
+    let layers = packed(grid.uvs().iter().map(|_| Vector2::new(slot.layer as f32, 0.0)));
+    let indices = packed(clockwise(grid.triangles()).map(|index| index as i32));
+
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    let mut set = |kind: ArrayType, array: Variant| arrays.set(kind.ord() as usize, &array);
+    set(ArrayType::VERTEX, vectors(mesh.positions).to_variant());
+    set(ArrayType::NORMAL, vectors(mesh.directions).to_variant());
+    set(ArrayType::TEX_UV, uvs.to_variant());
+    set(ArrayType::TEX_UV2, layers.to_variant());
+    set(ArrayType::INDEX, indices.to_variant());
+    arrays
+}
+
 impl Drawing {
     pub fn new(scenario: Rid) -> Self {
         Self {
             scenario,
-            pieces: HashMap::new(),
+            chunks: HashMap::new(),
             shown: Vec::new(),
-            tiles: Tiles::default(),
-            look: Look::default(),
+            atlas: TileAtlas::default(),
+            shading: Shading::default(),
             pass: 0,
         }
     }
 
-    /// What a chunk costs the renderer: its tile, 28 bytes a vertex and its indices.
-    pub fn bytes_a_chunk(tile_res: u32, grid: &ChunkGrid) -> usize {
-        8 * (tile_res as usize).pow(2) + 28 * grid.uvs().len() + 6 * grid.triangles().len()
+    /// An estimate of the video memory that one chunk takes.
+    pub fn bytes_per_chunk(tile_res: u32, grid: &ChunkGrid) -> usize {
+        // A colour and a normal.
+        const TEXEL_BYTES: usize = 4 + 4;
+        // A position and two pairs of texture coordinates.
+        const VERTEX_BYTES: usize = 12 + 8 + 8;
+        // Three 16-bit indices.
+        const TRIANGLE_BYTES: usize = 3 * 2;
+        TEXEL_BYTES * (tile_res as usize).pow(2)
+            + VERTEX_BYTES * grid.uvs().len()
+            + TRIANGLE_BYTES * grid.triangles().len()
     }
 
-    pub fn set_look(&mut self, look: Look) {
-        if look != self.look {
-            self.tiles.materials().for_each(|material| look.dress(material));
-            self.look = look;
+    pub fn set_shading(&mut self, shading: Shading) {
+        if shading != self.shading {
+            self.atlas.materials().for_each(|material| shading.apply_to(material));
+            self.shading = shading;
         }
     }
 
@@ -97,54 +126,31 @@ impl Drawing {
         grid: &ChunkGrid,
         settings: &StreamSettings,
     ) {
-        let earlier = self.pieces.remove(&id).map(|piece| piece.slot);
-        let Some(slot) = self.tiles.store(earlier, surface, |material| self.look.dress(material))
+        let earlier = self.chunks.remove(&id).map(|chunk| chunk.slot);
+        let Some(slot) =
+            self.atlas.store(earlier, surface, |material| self.shading.apply_to(material))
         else {
             return;
         };
-        let (shape, mut server) = (grid.mesh(id, surface, settings), RenderingServer::singleton());
-        let mut arrays = VarArray::new();
-        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-        let parts = [
-            (ArrayType::VERTEX, vectors(shape.positions).to_variant()),
-            (ArrayType::NORMAL, vectors(shape.directions).to_variant()),
-            (
-                ArrayType::TEX_UV2,
-                packed(grid.uvs().iter().map(|_| Vector2::new(slot.layer as f32, 0.0)))
-                    .to_variant(),
-            ),
-            (
-                ArrayType::TEX_UV,
-                packed(grid.uvs().iter().map(|uv| Vector2::new(uv.x, uv.y))).to_variant(),
-            ),
-            (
-                ArrayType::INDEX,
-                packed(clockwise(grid.triangles()).map(|index| index as i32)).to_variant(),
-            ),
-        ];
-        parts.iter().for_each(|(kind, array)| arrays.set(kind.ord() as usize, array));
+        let shape = grid.mesh(id, surface, settings);
+        let origin = vector3(shape.origin.as_vec3());
+        let arrays = mesh_arrays(shape, grid, slot);
 
+        let mut server = RenderingServer::singleton();
         let mesh = server.mesh_create();
         server.mesh_add_surface_from_arrays(mesh, PrimitiveType::TRIANGLES, &arrays);
-        server.mesh_surface_set_material(mesh, 0, self.tiles.material(slot));
+        server.mesh_surface_set_material(mesh, 0, self.atlas.material(slot));
         let instance = server.instance_create2(mesh, self.scenario);
         server.instance_set_visible(instance, false);
-        self.pieces.insert(
+        self.chunks.insert(
             id,
-            Piece {
-                mesh,
-                instance,
-                slot,
-                origin: vector3(shape.origin.as_vec3()),
-                shown_at: None,
-                shown_in: 0,
-            },
+            ChunkInstance { mesh, instance, slot, origin, shown_at: None, last_shown: 0 },
         );
     }
 
     pub fn evict(&mut self, id: ChunkId) {
-        if let Some(piece) = self.pieces.remove(&id) {
-            self.tiles.release(piece.slot);
+        if let Some(chunk) = self.chunks.remove(&id) {
+            self.atlas.release(chunk.slot);
         }
     }
 
@@ -153,23 +159,23 @@ impl Drawing {
         let mut server = RenderingServer::singleton();
         self.pass += 1;
         for id in drawn {
-            let Some(piece) = self.pieces.get_mut(id) else { continue };
-            piece.shown_in = self.pass;
-            let before = piece.shown_at.replace(planet);
+            let Some(chunk) = self.chunks.get_mut(id) else { continue };
+            chunk.last_shown = self.pass;
+            let before = chunk.shown_at.replace(planet);
             if before != Some(planet) {
                 server
-                    .instance_set_transform(piece.instance, planet.translated_local(piece.origin));
+                    .instance_set_transform(chunk.instance, planet.translated_local(chunk.origin));
             }
             if before.is_none() {
-                server.instance_set_visible(piece.instance, true);
+                server.instance_set_visible(chunk.instance, true);
             }
         }
         for id in std::mem::replace(&mut self.shown, drawn.to_vec()) {
-            if let Some(piece) =
-                self.pieces.get_mut(&id).filter(|piece| piece.shown_in != self.pass)
+            if let Some(chunk) =
+                self.chunks.get_mut(&id).filter(|chunk| chunk.last_shown != self.pass)
             {
-                piece.shown_at = None;
-                server.instance_set_visible(piece.instance, false);
+                chunk.shown_at = None;
+                server.instance_set_visible(chunk.instance, false);
             }
         }
     }

@@ -81,13 +81,13 @@ enum Heights {
     File(GameFile),
     Image(Snapshot),
     /// A builder that has just been made has no map yet, and is a plain sphere.
-    Level,
+    Flat,
 }
 
 impl HeightMapBuilder {
     pub fn source(&self) -> Result<MapSource, Problem> {
         let heights = if self.height_file.is_empty() {
-            snapshot("height_map", self.height_map.as_ref())?.map_or(Heights::Level, Heights::Image)
+            snapshot("height_map", self.height_map.as_ref())?.map_or(Heights::Flat, Heights::Image)
         } else {
             Heights::File(GameFile::at(&self.height_file.to_string()))
         };
@@ -127,9 +127,10 @@ impl MapSource {
         self.reading.radius.map_or(self.height_scale, |radius| radius.recip() as f32)
     }
 
-    /// This is slow.
+    /// Decodes and filters the maps. This is slow, and is for a worker.
     pub fn read(&self) -> Result<HeightMap, Problem> {
         let map = self.heights()?;
+        // A scale that is still the default was probably not chosen, so it must suit the heights.
         if self.height_scale() == HeightMap::NORMALISED_SCALE {
             map.check_default_scale(self.height_scale).map_err(Problem::NoPlanet)?;
         }
@@ -160,7 +161,8 @@ impl MapSource {
                 let reds = floats.pixels.iter().map(|pixel| pixel[0]).collect();
                 Ok(HeightMap::new(floats.width, floats.height, reds)?)
             }
-            Heights::Level => Ok(HeightMap::new(4, 2, vec![0.0; 8])?),
+            // The smallest map that the library takes.
+            Heights::Flat => Ok(HeightMap::new(4, 2, vec![0.0; 8])?),
         }
     }
 }

@@ -1,17 +1,19 @@
 //! Chunk builders, and the node that streams a planet from one.
 
+mod active;
+mod atlas;
+mod backoff;
 mod batch;
 mod chunk_builder;
 mod collision;
+mod dispatcher;
 mod drawing;
 mod edits;
-mod feed;
-mod halt;
 mod height_map;
-mod live;
 mod native;
 mod node;
-mod tiles;
+mod producer;
+mod script;
 
 pub use batch::start_batch;
 pub use edits::count_edit;

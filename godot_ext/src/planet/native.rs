@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::edits::fingerprint;
 use super::height_map::HeightMapBuilder;
-use crate::convert::{Options, count};
+use crate::convert::{Options, count, is_alive};
 use crate::error::Problem;
 
 /// An Earth-like planet from seeded noise, for a [BakedPlanet] or [method BakeService.bake_chunks].
@@ -67,20 +67,25 @@ type Make = Box<dyn FnOnce() -> Result<Builder, Arc<Problem>> + Send>;
 
 /// A native builder as it was at one moment. The first worker that needs it decodes or compiles it.
 #[derive(Clone)]
-pub struct Native {
+pub struct NativeBuilder {
     builder: Arc<LazyLock<Result<Builder, Arc<Problem>>, Make>>,
     pub height_scale: f32,
     pub kind: JobKind,
 }
 
-/// By instance id, with the fingerprint that each was made at.
-static MADE: Mutex<BTreeMap<i64, (u64, Native)>> = Mutex::new(BTreeMap::new());
-
-pub fn forget_builders() {
-    MADE.lock().clear();
+struct Cached {
+    fingerprint: u64,
+    native: NativeBuilder,
 }
 
-impl Native {
+/// By the resource's instance id. It spares decoding a map or compiling WGSL again for each job.
+static CACHE: Mutex<BTreeMap<i64, Cached>> = Mutex::new(BTreeMap::new());
+
+pub fn forget_builders() {
+    CACHE.lock().clear();
+}
+
+impl NativeBuilder {
     pub fn default_planet() -> Self {
         Self::new(JobKind::Chunks, NoiseProvider::HEIGHT_SCALE, || {
             Ok(NoiseProvider::default().into())
@@ -88,17 +93,21 @@ impl Native {
     }
 
     pub fn of(resource: &Gd<Resource>) -> Result<Self, Problem> {
-        let (id, now) = (resource.instance_id().to_i64(), fingerprint(resource));
-        if let Some((_, native)) = MADE.lock().get(&id).filter(|(then, _)| *then == now) {
-            return Ok(native.clone());
+        let id = resource.instance_id().to_i64();
+        let fingerprint = fingerprint(resource);
+        if let Some(cached) = CACHE.lock().get(&id)
+            && cached.fingerprint == fingerprint
+        {
+            return Ok(cached.native.clone());
         }
         let native = Self::read(resource)?;
-        let mut made = MADE.lock();
-        made.retain(|&id, _| InstanceId::try_from_i64(id).is_some_and(InstanceId::lookup_validity));
-        made.insert(id, (now, native.clone()));
+        let mut cache = CACHE.lock();
+        cache.retain(|&id, _| is_alive(id));
+        cache.insert(id, Cached { fingerprint, native: native.clone() });
         Ok(native)
     }
 
+    /// The library's builder. The first call may be slow, so this is for a worker.
     pub fn builder(&self) -> Result<Builder, Problem> {
         Ok((**self.builder).clone()?)
     }
@@ -114,42 +123,12 @@ impl Native {
 
     fn read(resource: &Gd<Resource>) -> Result<Self, Problem> {
         if let Ok(noise) = resource.clone().try_cast::<NoiseBuilder>() {
-            let NoiseBuilder {
-                seed, octaves, frequency, sea_level, mountains, height_scale, ..
-            } = *noise.bind();
-            let provider = NoiseProvider {
-                seed: seed as u32,
-                octaves: count(octaves),
-                frequency,
-                sea_level,
-                mountains,
-            };
-            Ok(Self::new(JobKind::Chunks, height_scale, move || Ok(provider.into())))
+            Ok(Self::from_noise(&noise.bind()))
         } else if let Ok(map) = resource.clone().try_cast::<HeightMapBuilder>() {
             let source = map.bind().source()?;
             Ok(Self::new(JobKind::Chunks, source.height_scale(), move || Ok(source.read()?.into())))
         } else if let Ok(wgsl) = resource.clone().try_cast::<WgslBuilder>() {
-            let wgsl = wgsl.bind();
-            let number = |(name, value): (Variant, Variant)| {
-                Ok((
-                    name.to_string(),
-                    value
-                        .try_to_relaxed()
-                        .map_err(|_| Problem::argument(name.to_string(), &value, "a number"))?,
-                ))
-            };
-            let (code, parameters) = (
-                wgsl.code.to_string(),
-                wgsl.parameters.0.iter_shared().map(number).collect::<Result<Vec<_>, Problem>>()?,
-            );
-            Ok(Self::new(JobKind::WgslChunks, wgsl.height_scale, move || {
-                Ok(parameters
-                    .iter()
-                    .try_fold(terrain::WgslBuilder::new(&code)?, |wgsl, (name, value)| {
-                        wgsl.with_parameter(name, *value)
-                    })?
-                    .into())
-            }))
+            Self::from_wgsl(&wgsl.bind())
         } else {
             Err(Problem::argument(
                 "the builder",
@@ -157,5 +136,34 @@ impl Native {
                 "a NoiseBuilder, a HeightMapBuilder or a WgslBuilder, or on a planet a ChunkBuilder",
             ))
         }
+    }
+
+    fn from_noise(noise: &NoiseBuilder) -> Self {
+        let provider = NoiseProvider {
+            seed: noise.seed as u32,
+            octaves: count(noise.octaves),
+            frequency: noise.frequency,
+            sea_level: noise.sea_level,
+            mountains: noise.mountains,
+        };
+        Self::new(JobKind::Chunks, noise.height_scale, move || Ok(provider.into()))
+    }
+
+    fn from_wgsl(wgsl: &WgslBuilder) -> Result<Self, Problem> {
+        let code = wgsl.code.to_string();
+        let mut parameters = Vec::new();
+        for (name, value) in wgsl.parameters.0.iter_shared() {
+            let name = name.to_string();
+            let number: f32 =
+                value.try_to_relaxed().map_err(|_| Problem::argument(&name, &value, "a number"))?;
+            parameters.push((name, number));
+        }
+        Ok(Self::new(JobKind::WgslChunks, wgsl.height_scale, move || {
+            let mut builder = terrain::WgslBuilder::new(&code)?;
+            for (name, value) in parameters {
+                builder = builder.with_parameter(&name, value)?;
+            }
+            Ok(builder.into())
+        }))
     }
 }

@@ -6,12 +6,15 @@ uniform samplerCube baked_irradiance : filter_linear, repeat_disable;
 uniform int baked_mip_count = 0;
 uniform mat3 baked_rotation;
 
+// The renderers hold light in half floats, which end at 65,504, so a real sun would be infinite.
+// About half of that leaves room for the scene's other lights.
+const float BAKED_BRIGHTEST = 30000.0;
+
 // For RADIANCE. Directions here are in world space. An alpha of 0 leaves the scene's sky in place.
 vec4 baked_specular(vec3 direction, float lobe_roughness) {
 	float mip = lobe_roughness * float(max(baked_mip_count - 1, 0));
 	vec3 light = textureLod(baked_radiance, direction * baked_rotation, mip).rgb;
-	// The renderers hold light in half floats, where a real sun is infinite.
-	return baked_mip_count > 0 ? vec4(min(light, 30000.0), 1.0) : vec4(0.0);
+	return baked_mip_count > 0 ? vec4(min(light, BAKED_BRIGHTEST), 1.0) : vec4(0.0);
 }
 
 // The reflection vector, bent towards the normal on a rough surface as Godot's own is.
@@ -25,14 +28,18 @@ vec4 baked_diffuse(vec3 normal) {
 	return baked_mip_count > 0 ? vec4(light, 1.0) : vec4(0.0);
 }
 
-// A linear colour for ALBEDO or a sky's COLOR, which Compatibility takes to be sRGB. This inverts
-// the cubic that it decodes them with.
+// Prepares a linear colour for ALBEDO or a sky's COLOR. The Compatibility renderer takes those to be
+// sRGB and decodes them with a cubic, so there this applies the cubic's inverse.
 vec3 baked_output(vec3 linear) {
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-	vec3 c = min(sqrt(linear / 0.682171111), pow(linear / 0.305306011, vec3(1.0 / 3.0)));
+	// Godot's coefficients of c, of c squared and of c cubed.
+	const vec3 K = vec3(0.012522878, 0.682171111, 0.305306011);
+	// Newton's method, from the smaller of the roots that the two higher terms would have alone.
+	vec3 c = min(sqrt(linear / K.y), pow(linear / K.z, vec3(1.0 / 3.0)));
 	for (int i = 0; i < 3; i++) {
-		vec3 decoded = c * (c * (c * 0.305306011 + 0.682171111) + 0.012522878);
-		c -= (decoded - linear) / (c * (c * 0.915918033 + 1.364342222) + 0.012522878);
+		vec3 decoded = c * (c * (c * K.z + K.y) + K.x);
+		vec3 slope = c * (c * 3.0 * K.z + 2.0 * K.y) + K.x;
+		c -= (decoded - linear) / slope;
 	}
 	return c;
 #else

@@ -8,7 +8,12 @@ render_mode specular_occlusion_disabled;
 uniform sampler2DArray tiles : filter_nearest, repeat_disable;
 uniform float roughness : hint_range(0.0, 1.0) = 1.0;
 
-// The colours are decoded here, so that they blend as light and the normals beside them stay as they are.
+// The two halves of a layer, from the top.
+const int COLORS = 0;
+const int NORMALS = 1;
+
+// Colours are decoded from sRGB here, by the formula of IEC 61966-2-1. An sRGB texture would decode
+// the normals too.
 vec3 fetch(ivec3 texel, bool is_srgb) {
 	vec3 stored = texelFetch(tiles, texel, 0).rgb;
 	vec3 curve = pow((stored + 0.055) / 1.055, vec3(2.4));
@@ -17,25 +22,26 @@ vec3 fetch(ivec3 texel, bool is_srgb) {
 
 // Interpolates over the triangle's own texels and extrapolates to its edges, as Surface::blend_at
 // does. A sampler would clamp there, and outline every chunk.
-vec3 blend_at(vec2 uv, int layer, int top) {
+vec3 blend_at(vec2 uv, int layer, int part) {
 	int n = textureSize(tiles, 0).x;
 	vec2 point = uv * float(n) - 0.5;
 	int y = clamp(int(point.y), 0, n - 2);
 	int x = clamp(int(point.x), 0, n - 2 - y);
 	vec2 f = point - vec2(float(x), float(y));
+	// The cell between four texels is two triangles. On the diagonal only the near one is inside.
 	bool is_far = f.x + f.y > 1.0 && x + y < n - 2;
-	ivec3 first = ivec3(x, y + top * n, layer);
-	vec3 corner = fetch(is_far ? first + ivec3(1, 1, 0) : first, top == 0);
-	vec3 across = fetch(first + ivec3(1, 0, 0), top == 0);
-	vec3 down = fetch(first + ivec3(0, 1, 0), top == 0);
+	ivec3 first = ivec3(x, y + part * n, layer);
+	vec3 corner = fetch(is_far ? first + ivec3(1, 1, 0) : first, part == COLORS);
+	vec3 across = fetch(first + ivec3(1, 0, 0), part == COLORS);
+	vec3 down = fetch(first + ivec3(0, 1, 0), part == COLORS);
 	f = is_far ? 1.0 - f.yx : f;
 	return corner + (across - corner) * f.x + (down - corner) * f.y;
 }
 
 void fragment() {
 	int layer = int(UV2.x + 0.5);
-	vec3 normal = normalize(MODEL_NORMAL_MATRIX * (blend_at(UV, layer, 1) * 2.0 - 1.0));
-	ALBEDO = baked_output(clamp(blend_at(UV, layer, 0), 0.0, 1.0));
+	vec3 normal = normalize(MODEL_NORMAL_MATRIX * (blend_at(UV, layer, NORMALS) * 2.0 - 1.0));
+	ALBEDO = baked_output(clamp(blend_at(UV, layer, COLORS), 0.0, 1.0));
 	ROUGHNESS = roughness;
 	NORMAL = mat3(VIEW_MATRIX) * normal;
 	RADIANCE = baked_specular(mat3(INV_VIEW_MATRIX) * baked_reflection(VIEW, NORMAL, roughness), roughness);

@@ -1,6 +1,6 @@
 // The shader of BakedMaterial, and a start for one of your own.
 shader_type spatial;
-// Else black ambient light would put out the reflections.
+// Without this, Godot dims reflections where the ambient light is dark, and removes them where it is black.
 render_mode specular_occlusion_disabled;
 
 #include "baked_lighting.gdshaderinc"

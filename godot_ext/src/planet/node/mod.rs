@@ -1,17 +1,16 @@
+//! The planet node: its properties and its methods. What it does in each frame is in `frame`.
+
 mod frame;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use godot::classes::INode3D;
-use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use ovenbird::terrain::StreamSettings;
 
-use super::collision::Placement;
-use super::halt::Halt;
-use super::live::Live;
-use crate::clock::timed;
+use super::active::ActivePlanet;
+use super::backoff::Backoff;
+use super::edits::fingerprint;
 use crate::convert::dvec3;
 use crate::error::report;
 use crate::lighting::BakedEnvironment;
@@ -99,14 +98,17 @@ pub struct BakedPlanet {
 
     /// By id, since the node may be freed first.
     viewer_id: Option<InstanceId>,
-    live: Option<Live>,
-    /// The builder that `live` was made for, and its fingerprint when it was last read.
-    built_from: (Option<InstanceId>, Option<u64>),
-    halt: Halt,
+    /// `None` while the node is in no world.
+    active: Option<ActivePlanet>,
+    /// The builder as it was when `active` last took it.
+    built_from: Option<BuilderVersion>,
+    backoff: Backoff,
     /// Whether the builder's non-finite heights have been pointed out since it was last edited.
     has_warned: bool,
+    /// The streamer's time. It stands still while the game is paused.
     clock: Duration,
     last_frame: Option<Instant>,
+    /// The errors that have been printed, without their numbers.
     reported: HashSet<String>,
     base: Base<Node3D>,
 }
@@ -120,36 +122,36 @@ impl BakedPlanet {
     /// Whether that is so now.
     #[func]
     fn is_ground_ready(&self) -> bool {
-        self.live.as_ref().is_some_and(|live| live.is_ready)
-            && self.built_from == self.builder_state()
+        self.active.as_ref().is_some_and(|active| active.is_ready)
+            && self.built_from == self.builder_version()
     }
 
     /// The ground's distance from the centre, in a direction of the planet's own space, by the finest
     /// chunk there. Before any has arrived it is [member radius].
     #[func]
     fn ground_radius_at(&self, dir: Vector3) -> f64 {
-        self.live
+        self.active
             .as_ref()
-            .and_then(|live| live.streamer.ground_radius_at(dvec3(dir)))
+            .and_then(|active| active.streamer.ground_radius_at(dvec3(dir)))
             .unwrap_or(self.radius)
     }
 
     /// The chunks that the viewer needs and that are not on screen yet, unanswered requests included.
     #[func]
     fn chunks_in_queue(&self) -> i64 {
-        self.live.as_ref().map_or(0, |live| live.streamer.pending() as i64)
+        self.active.as_ref().map_or(0, |active| active.streamer.pending() as i64)
     }
 
     /// The chunks that are ready to draw, whether or not they are in view.
     #[func]
     fn resident_count(&self) -> i64 {
-        self.live.as_ref().map_or(0, |live| live.streamer.resident_count() as i64)
+        self.active.as_ref().map_or(0, |active| active.streamer.resident_count() as i64)
     }
 
     /// The surfaces that this builder has delivered so far, whether or not they are on screen yet.
     #[func]
     fn received_count(&self) -> i64 {
-        self.live.as_ref().map_or(0, |live| live.streamer.received_count() as i64)
+        self.active.as_ref().map_or(0, |active| active.streamer.received_count() as i64)
     }
 
     #[func]
@@ -166,42 +168,24 @@ impl BakedPlanet {
     /// space. Call it when a script's terrain has changed there.
     #[func]
     fn rebake_region(&mut self, dir: Vector3, distance: f64) {
-        let Some(live) = &mut self.live else { return };
-        match live.streamer.invalidate_region(dvec3(dir), distance / self.radius) {
-            Ok(()) => live.is_ready = false,
+        let Some(active) = &mut self.active else { return };
+        match active.streamer.invalidate_region(dvec3(dir), distance / self.radius) {
+            Ok(()) => active.is_ready = false,
             Err(error) => report("BakedPlanet.rebake_region", &error),
         }
     }
 }
 
-#[godot_api]
-impl INode3D for BakedPlanet {
-    // Notifications rather than `process`, which a script on the node would replace.
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_WORLD => {
-                self.base_mut().set_process_internal(true);
-                self.base_mut().set_notify_transform(true);
-            }
-            Node3DNotification::EXIT_WORLD => self.live = None,
-            Node3DNotification::INTERNAL_PROCESS => {
-                // Deferred, so that this borrow has ended, and every script has moved its camera.
-                let id = self.base().instance_id();
-                Callable::from_fn("BakedPlanet frame", move |_| frame::run(id)).call_deferred(&[]);
-            }
-            // These come while the game is paused, too, and after this node's turn in a frame.
-            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED
-                if self.base().is_inside_tree() =>
-            {
-                let (planet, is_visible) =
-                    (self.base().get_global_transform(), self.base().is_visible_in_tree());
-                if let Some(live) = &mut self.live {
-                    timed(|| {
-                        live.place(Placement { planet, layer: self.collision_layer }, is_visible)
-                    });
-                }
-            }
-            _ => {}
-        }
+/// Identifies a builder and the state of its properties.
+#[derive(Clone, Copy, PartialEq)]
+struct BuilderVersion {
+    id: InstanceId,
+    fingerprint: u64,
+}
+
+impl BakedPlanet {
+    fn builder_version(&self) -> Option<BuilderVersion> {
+        let builder = self.builder.as_ref()?;
+        Some(BuilderVersion { id: builder.instance_id(), fingerprint: fingerprint(builder) })
     }
 }

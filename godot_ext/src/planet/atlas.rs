@@ -1,4 +1,6 @@
-//! Chunks' colours and normals on the renderer, as layers of texture arrays. A page of them shares one material.
+//! Chunks' colours and normals on the renderer, as layers of texture arrays.
+//!
+//! Each array is a page, with one material that all its chunks share.
 
 use godot::classes::image::Format;
 use godot::classes::rendering_server::TextureLayeredType;
@@ -10,7 +12,7 @@ use crate::shaders::Builtin;
 
 /// Small enough that making a page does not show as a hitch.
 const PAGE_BYTES: usize = 512 << 10;
-/// The least that every renderer allows.
+/// The most layers that every renderer is sure to allow in an array.
 const MOST_LAYERS: usize = 256;
 
 #[derive(Clone, Copy)]
@@ -25,20 +27,23 @@ struct Page {
 }
 
 #[derive(Default)]
-pub struct Tiles {
+pub struct TileAtlas {
     pages: Vec<Page>,
     free: Vec<Slot>,
 }
 
-impl Tiles {
-    /// Uploads a surface into `slot`, or into a free one. `dress` sets up a new page's material.
+impl TileAtlas {
+    /// Uploads a surface into `slot`, or else into a free one. If that takes a new page,
+    /// `set_up_material` is given its material.
     pub fn store(
         &mut self,
         slot: Option<Slot>,
         surface: &Surface,
-        dress: impl FnOnce(Rid),
+        set_up_material: impl FnOnce(Rid),
     ) -> Option<Slot> {
-        let (edge, mut server) = (surface.tile_res() as i32, RenderingServer::singleton());
+        let mut server = RenderingServer::singleton();
+        let edge = surface.tile_res() as i32;
+        // A layer has the colours in its upper half and the normals in its lower.
         let bytes = [surface.srgb_colors(), surface.normals()?].concat();
         let image = Image::create_from_data(
             edge,
@@ -56,7 +61,7 @@ impl Tiles {
             let material = server.material_create();
             server.material_set_shader(material, Builtin::Planet.rid());
             server.material_set_param(material, "tiles", &texture.to_variant());
-            dress(material);
+            set_up_material(material);
             self.free.extend((0..layers).rev().map(|layer| Slot { page: self.pages.len(), layer }));
             self.pages.push(Page { texture, material });
             // Every layer of a new page holds this image already.
