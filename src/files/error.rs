@@ -1,3 +1,5 @@
+//! What can go wrong with a file.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -285,7 +287,7 @@ pub(super) fn without_panic<T>(decode: impl FnOnce() -> Result<T, Cause>) -> Res
         .unwrap_or(Err(Cause::DecoderPanicked))
 }
 
-/// Puts `path` on any error of `work`.
+/// Runs `work` on `path`, and names that path in any error.
 pub(super) fn naming<T>(
     path: &Path,
     work: impl FnOnce(&Path) -> Result<T, Cause>,

@@ -1,4 +1,4 @@
-//! The sRGB curve.
+//! The sRGB transfer function. Its numbers are those of IEC 61966-2-1.
 
 use std::sync::LazyLock;
 

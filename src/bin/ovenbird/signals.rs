@@ -4,8 +4,10 @@ use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
+/// Starts a thread that removes unfinished files when the process is told to stop.
 pub fn watch() -> std::io::Result<()> {
-    // Once caught, the signal for a file past the user's size limit becomes an error of that write.
+    // SIGXFSZ would kill a process that writes past the user's limit on file size. Once it is caught,
+    // that write fails with an ordinary error instead.
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
     let watcher = move || {
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {

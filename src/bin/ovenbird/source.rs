@@ -1,3 +1,5 @@
+//! The options that say how a lighting source is read.
+
 use std::path::{Path, PathBuf};
 
 use ovenbird::files::{Layout, Reading, Source};
@@ -27,6 +29,7 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
+    /// Six faces if `--faces` was given, and else the one picture or folder at `path`.
     pub fn source(&self, path: &Path) -> Source {
         let faces: Vec<_> = [path.to_owned()].into_iter().chain(self.faces.clone()).collect();
         faces.try_into().map_or(Source::Picture(path.to_owned()), Source::Faces)

@@ -11,7 +11,7 @@ use ovenbird::Watcher;
 
 use crate::Outcome;
 
-/// The progress bar, if one shows. It steps aside for each line.
+/// The progress bar, if one shows. It is hidden while a line is printed.
 static BAR: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.
@@ -24,6 +24,7 @@ pub fn print(result: impl Display) -> Outcome {
     }
 }
 
+/// Prints a warning, an error or a note on standard error.
 pub fn tell(message: impl Display) {
     // There is nowhere left to report a failure.
     let _ = BAR.suspend(|| writeln!(io::stderr(), "{message}"));
@@ -32,11 +33,13 @@ pub fn tell(message: impl Display) {
 /// Runs `work` under a progress bar, which shows only on a terminal and only if the work is long.
 pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(&dyn Watcher) -> T) -> T {
     const STEPS: u64 = 1000;
+    // A bar for work quicker than this would only flicker.
+    const SHOW_AFTER: Duration = Duration::from_millis(150);
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
         .expect("the template is valid");
     let bar = BAR.add(ProgressBar::new(STEPS).with_style(style));
     let result = work(&|done: f32| {
-        if bar.elapsed() > Duration::from_millis(150) {
+        if bar.elapsed() > SHOW_AFTER {
             bar.set_message(verb);
             bar.set_position((done * STEPS as f32) as u64);
         }

@@ -1,7 +1,10 @@
+//! `ovenbird terrain`: a planet as a folder of tiles.
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use ovenbird::files::{
     self, Cause, ElevationReading, FileError, GlobePreview, HeightEncoding, Output, TileFolder,
     check_distinct, check_replaceable, encode_png,
@@ -91,30 +94,11 @@ pub fn run(args: Args) -> Outcome {
     }
 
     let mut globe = preview.as_ref().map(|_| GlobePreview::default());
-    let oddities = terminal::with_progress("Baking", |watcher| {
+    let warnings = terminal::with_progress("Baking", |watcher| {
         args.bake(&builder, &backend, &folder, globe.as_mut(), watcher)
     })?;
-    if oddities.not_finite > 0 {
-        args.warn(format_args!("{} heights are not finite, and count as 0", oddities.not_finite));
-    }
-    if let Some(height) = oddities.sunk {
-        args.warn(format_args!(
-            "a height of {height} is below the planet's centre; see --height-scale and --radius"
-        ));
-    }
-    folder.write_manifest(&json!({
-        "source": args.source.to_string_lossy(),
-        "color_map": args.color_map.as_deref().map(Path::to_string_lossy),
-        "parameters": args.param.iter().map(|(name, value)| (name.clone(), decimal(*value))).collect::<serde_json::Map<_, _>>(),
-        // Without one, a WGSL builder keeps its own.
-        "seed": args.seed.or((!builder.needs_gpu()).then_some(0)),
-        "depth": args.depth,
-        "tile_res": args.tile_res,
-        "height_scale": decimal(builder.height_scale()),
-        "radius": args.radius,
-        "no_data": args.no_data,
-        "height_encoding": args.height_encoding.and_then(|encoding| Some(encoding.to_possible_value()?.get_name().to_owned())),
-    }))?;
+    args.print_warnings(&warnings);
+    folder.write_manifest(&args.manifest_settings(&builder))?;
     if let Some((preview, globe)) = preview.zip(globe) {
         preview.write(&encode_png(globe.picture())?)?;
     }
@@ -133,7 +117,7 @@ fn decimal(value: f32) -> serde_json::Value {
 
 /// What a bake's heights held that the user should hear of.
 #[derive(Default)]
-struct Oddities {
+struct HeightWarnings {
     not_finite: usize,
     /// The first height at or below the planet's centre.
     sunk: Option<f32>,
@@ -216,10 +200,10 @@ impl Args {
         folder: &TileFolder,
         mut globe: Option<&mut GlobePreview>,
         watcher: &dyn Watcher,
-    ) -> Result<Oddities, FileError> {
+    ) -> Result<HeightWarnings, FileError> {
         let batch_len = batch_len(self.tile_res).max(rayon::current_num_threads());
         let mut remaining = folder.chunks();
-        let mut oddities = Oddities::default();
+        let mut warnings = HeightWarnings::default();
         for done in (0..folder.chunk_count()).step_by(batch_len) {
             let _ = watcher.advanced(done as f32 / folder.chunk_count() as f32);
             let ids: Vec<_> = remaining.by_ref().take(batch_len).collect();
@@ -232,17 +216,52 @@ impl Args {
             }
             folder.write(&ids, &surfaces)?;
 
-            oddities.not_finite += surfaces.iter().map(Surface::replaced).sum::<usize>();
+            warnings.not_finite += surfaces.iter().map(Surface::replaced).sum::<usize>();
             let mut heights = surfaces.iter().flat_map(Surface::heights).copied();
             let is_sunk = |height: &f32| height * builder.height_scale() <= -1.0;
-            oddities.sunk = oddities.sunk.or_else(|| heights.find(is_sunk));
+            warnings.sunk = warnings.sunk.or_else(|| heights.find(is_sunk));
             if let Some(globe) = &mut globe {
                 ids.iter().zip(&surfaces).for_each(|(&id, surface)| globe.draw(id, surface));
             }
         }
-        Ok(oddities)
+        Ok(warnings)
     }
 
+    fn print_warnings(&self, warnings: &HeightWarnings) {
+        if warnings.not_finite > 0 {
+            self.warn(format_args!(
+                "{} heights are not finite, and count as 0",
+                warnings.not_finite
+            ));
+        }
+        if let Some(height) = warnings.sunk {
+            self.warn(format_args!(
+                "a height of {height} is below the planet's centre; see --height-scale and --radius"
+            ));
+        }
+    }
+
+    /// The settings that the manifest records, so that the bake can be repeated.
+    fn manifest_settings(&self, builder: &Builder) -> serde_json::Value {
+        let parameters: serde_json::Map<_, _> =
+            self.param.iter().map(|(name, value)| (name.clone(), decimal(*value))).collect();
+        let encoding = self.height_encoding.and_then(|encoding| encoding.to_possible_value());
+        json!({
+            "source": self.source.to_string_lossy(),
+            "color_map": self.color_map.as_deref().map(Path::to_string_lossy),
+            "parameters": parameters,
+            // Without one, a WGSL builder keeps its own.
+            "seed": self.seed.or((!builder.needs_gpu()).then_some(0)),
+            "depth": self.depth,
+            "tile_res": self.tile_res,
+            "height_scale": decimal(builder.height_scale()),
+            "radius": self.radius,
+            "no_data": self.no_data,
+            "height_encoding": encoding.as_ref().map(PossibleValue::get_name),
+        })
+    }
+
+    /// Names the source in an error of its builder.
     fn in_source(&self, error: TerrainError) -> FileError {
         FileError { path: self.source.clone(), cause: Cause::Terrain(error) }
     }

@@ -1,7 +1,9 @@
+//! `ovenbird verify`: how far a bake is from the exact sums.
+
 use std::path::PathBuf;
 
 use ovenbird::environment::Settings;
-use ovenbird::environment::reference::{Errors, Measure};
+use ovenbird::environment::reference::{Errors, Measure, Report};
 use ovenbird::files::read_payload;
 
 use crate::Outcome;
@@ -52,7 +54,23 @@ pub fn run(args: Args) -> Outcome {
     };
     let report = with_progress("Summing", |watcher| measure.run(&image, &baked, watcher))?;
 
+    // The threshold sets the limit of the mean error, and all the other limits scale with it.
     let scale = args.threshold / 100.0 / Errors::LIMITS.mean;
+    print_table(&report, baked.mips()[0].size(), scale)?;
+    if report.passes(scale) {
+        Ok(())
+    } else {
+        Err(format!(
+            "{}: its error against {} is above the threshold",
+            args.baked.display(),
+            args.source.display()
+        )
+        .into())
+    }
+}
+
+/// Prints each level's errors, and under them the limits times `scale`.
+fn print_table(report: &Report, mip0_size: u32, scale: f64) -> Outcome {
     let limits = Errors::LIMITS.scaled(scale);
     let mip0_limit = report.mip0_limit * scale;
     let columns = |errors: Errors| {
@@ -76,7 +94,7 @@ pub fn run(args: Args) -> Outcome {
     print(format_args!(
         "{:<11}{:>5}{:>11.3}{}",
         "mip 0",
-        baked.mips()[0].size(),
+        mip0_size,
         0.0,
         columns(report.mip0_texels)
     ))?;
@@ -87,16 +105,5 @@ pub fn run(args: Args) -> Outcome {
         "mip 0, total light: {:.3}% (limit {:.3}%)",
         report.mip0 * 100.0,
         mip0_limit * 100.0
-    ))?;
-
-    if report.passes(scale) {
-        Ok(())
-    } else {
-        Err(format!(
-            "{}: its error against {} is above the threshold",
-            args.baked.display(),
-            args.source.display()
-        )
-        .into())
-    }
+    ))
 }

@@ -2,17 +2,24 @@
 
 use std::collections::HashMap;
 
-/// For each source's name, another source that would write one of its files, and that file. Case is
-/// ignored, as it is on some disks.
-pub(super) fn clashes(names: &[String], endings: &[&str]) -> Vec<Option<(usize, String)>> {
+/// Another source would write one of this source's files.
+#[derive(Debug, Clone)]
+pub(super) struct Clash {
+    /// The other source's index.
+    pub other: usize,
+    pub file: String,
+}
+
+/// The first clash of each source, if it has one. Case is ignored, as it is on some disks.
+pub(super) fn clashes(names: &[String], endings: &[&str]) -> Vec<Option<Clash>> {
     let mut first_writers = HashMap::new();
     let mut clashes = vec![None; names.len()];
     for (source, name) in names.iter().enumerate() {
         for file in endings.iter().map(|ending| format!("{name}{ending}")) {
             let first = *first_writers.entry(file.to_lowercase()).or_insert(source);
             if first != source {
-                clashes[first].get_or_insert((source, file.clone()));
-                clashes[source].get_or_insert((first, file));
+                clashes[first].get_or_insert(Clash { other: source, file: file.clone() });
+                clashes[source].get_or_insert(Clash { other: first, file });
             }
         }
     }
@@ -34,7 +41,7 @@ mod tests {
             for (source, clash) in clashes(&names, &[".dds", "_diffuse.dds"]).into_iter().enumerate() {
                 let shares = |other: usize| other != source && files(&names[other]).iter().any(|file| files(&names[source]).contains(file));
                 prop_assert_eq!(clash.is_some(), (0..names.len()).any(shares));
-                prop_assert!(clash.is_none_or(|(other, _)| shares(other)));
+                prop_assert!(clash.is_none_or(|clash| shares(clash.other)));
             }
         }
     }

@@ -1,17 +1,18 @@
 //! Which files each source of a batch is written to.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::names::clashes;
+use super::names::{Clash, clashes};
 use super::sidecars::{HARMONICS_ENDING, SUN_ENDING};
 use super::{Batch, Destination};
 use crate::files::error::naming;
 use crate::files::export::asset_name;
-use crate::files::output::UsedFiles;
+use crate::files::write::UsedFiles;
 use crate::files::{Cause, FileError, Output, Source, check_replaceable};
 
+/// A source, with its files or the reason that they cannot be written.
 pub(super) struct Task<'a> {
     pub source: &'a Source,
     pub files: Result<Files, FileError>,
@@ -28,16 +29,14 @@ pub(super) struct Files {
 }
 
 impl Batch {
+    /// Names and checks every output before anything is baked.
     pub(super) fn plan<'a>(
         &self,
         sources: &'a [Source],
         destination: &Destination,
     ) -> Result<Vec<Task<'a>>, FileError> {
         let sources = without_repeats(sources);
-        let sidecars = [(HARMONICS_ENDING, self.harmonics), (SUN_ENDING, self.reading.extract_sun)];
-        let sidecars_if =
-            |wanted: bool| sidecars.iter().filter(move |own| own.1 == wanted).map(|own| own.0);
-        let endings: Vec<_> = self.export.endings().chain(sidecars_if(true)).collect();
+        let endings: Vec<_> = self.endings().collect();
         if let Destination::Folder(folder) = destination {
             naming(folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
         }
@@ -46,53 +45,66 @@ impl Batch {
             sources.iter().flat_map(|source| source.files()).map(PathBuf::as_path).collect();
         let mut used = UsedFiles::reading(&inputs);
 
-        let mut files_of = |name: &str| {
-            let (folder, stem) = match destination {
-                Destination::File(file) => {
-                    (file.parent().unwrap_or(file), file.file_stem().unwrap_or_default().to_owned())
-                }
-                Destination::Folder(folder) => (folder.as_path(), OsString::from(name)),
-            };
-            let path_of =
-                |ending: &str| folder.join([stem.as_os_str(), ending.as_ref()].join("".as_ref()));
-            let mut paths: Vec<_> = endings.iter().map(|ending| path_of(ending)).collect();
-            if let Destination::File(file) = destination {
-                paths[0].clone_from(file);
-            }
-            let open = |path: &PathBuf| {
-                let output = Output::new(path)?;
-                used.claim(&output)?;
-                if !self.force {
-                    check_replaceable(path)?;
-                }
-                Ok(output)
-            };
-            Ok(Files {
-                name: stem.to_string_lossy().into_owned(),
-                outputs: paths
-                    .iter()
-                    .chain(&self.preview)
-                    .map(open)
-                    .collect::<Result<_, FileError>>()?,
-                unwritten: sidecars_if(false).map(path_of).collect(),
-            })
-        };
-        let task = |(index, clash): (usize, Option<(usize, String)>)| {
+        let mut tasks = Vec::new();
+        for (index, clash) in clashes(&names, &endings).into_iter().enumerate() {
             let source = sources[index];
             let files = match clash {
-                Some((other, file)) => {
-                    // Two sets of faces in one folder differ only in their files.
-                    let first_file = |source: &Source| {
-                        source.files().first().map_or(source.path(), PathBuf::as_path).to_owned()
-                    };
-                    let cause = Cause::NameClash { other: first_file(sources[other]), file };
-                    Err(FileError { path: first_file(source), cause })
+                Some(Clash { other, file }) => {
+                    let cause = Cause::NameClash { other: sources[other].path().to_owned(), file };
+                    Err(FileError { path: source.path().to_owned(), cause })
                 }
-                None => files_of(&names[index]),
+                None => self.files_of(&names[index], destination, &mut used),
             };
-            Task { source, files }
+            tasks.push(Task { source, files });
+        }
+        Ok(tasks)
+    }
+
+    /// The endings of the JSON files that this batch writes, or of those that it does not.
+    fn sidecar_endings(&self, written: bool) -> impl Iterator<Item = &'static str> {
+        let sidecars = [(HARMONICS_ENDING, self.harmonics), (SUN_ENDING, self.reading.extract_sun)];
+        sidecars
+            .into_iter()
+            .filter_map(move |(ending, wanted)| (wanted == written).then_some(ending))
+    }
+
+    /// The endings of all the files that are named after a source.
+    fn endings(&self) -> impl Iterator<Item = &'static str> {
+        self.export.endings().chain(self.sidecar_endings(true))
+    }
+
+    /// The files for the source called `name`. Each is added to `used`.
+    fn files_of(
+        &self,
+        name: &str,
+        destination: &Destination,
+        used: &mut UsedFiles<'_>,
+    ) -> Result<Files, FileError> {
+        let folder = match destination {
+            Destination::File(file) => file.parent().unwrap_or(file),
+            Destination::Folder(folder) => folder,
         };
-        Ok(clashes(&names, &endings).into_iter().enumerate().map(task).collect())
+        let stem = match destination {
+            Destination::File(file) => file.file_stem().unwrap_or_default(),
+            Destination::Folder(_) => OsStr::new(name),
+        };
+        let path_of = |ending: &str| folder.join([stem, ending.as_ref()].join(OsStr::new("")));
+        let mut paths: Vec<_> = self.endings().map(path_of).collect();
+        if let Destination::File(file) = destination {
+            paths[0].clone_from(file);
+        }
+
+        let mut outputs = Vec::new();
+        for path in paths.iter().chain(&self.preview) {
+            let output = Output::new(path)?;
+            used.claim(&output)?;
+            if !self.force {
+                check_replaceable(path)?;
+            }
+            outputs.push(output);
+        }
+        let unwritten = self.sidecar_endings(false).map(path_of).collect();
+        Ok(Files { name: stem.to_string_lossy().into_owned(), outputs, unwritten })
     }
 }
 

@@ -48,13 +48,17 @@ impl Record {
     /// One object, as `ovenbird env --json` prints it.
     pub fn to_json(&self) -> Value {
         let Times { decode, bake, encode, write } = self.times;
-        let [decode, bake, encode, write] =
-            [decode, bake, encode, write].map(|time| time.as_secs_f64());
+
         json!({
             "files": self.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
             "layout": self.layout.to_string(),
             "color_space": self.color_space,
-            "seconds": {"decode": decode, "bake": bake, "encode": encode, "write": write},
+            "seconds": {
+                "decode": decode.as_secs_f64(),
+                "bake": bake.as_secs_f64(),
+                "encode": encode.as_secs_f64(),
+                "write": write.as_secs_f64(),
+            },
             "repairs": self.repairs.map(|Repairs { negative, nan, infinite }| {
                 json!({"negative": negative, "nan": nan, "infinite": infinite})
             }),

@@ -15,8 +15,8 @@ pub(super) fn sidecar_bytes(mut contents: Value, bake: &Path) -> Vec<u8> {
     format!("{contents:#}\n").into_bytes()
 }
 
-/// Those of `unwritten` that describe an earlier `bake`. One that names another file goes with another
-/// target's bake of the same source, and is still true.
+/// The files of `unwritten` that an earlier run left beside `bake`, and that would now be wrong. One
+/// that names another bake belongs to another target's export of the same source, and is kept.
 pub(super) fn outdated(unwritten: &[PathBuf], bake: &Path) -> Vec<PathBuf> {
     let describes_bake = |path: &&PathBuf| {
         let contents = sidecar(&start_of(path));

@@ -5,18 +5,19 @@ use std::io::Write;
 
 use image::RgbImage;
 
-use super::{Content, Export};
-use crate::RunError;
-use crate::environment::{Cube, CubeView, EnvMapView, Harmonics, Payload};
+use super::presets::Content;
+use super::{Export, ExportError};
+use crate::environment::{Cube, CubeView, EnvMapView, Harmonics, HdrImage, Payload, bake_under};
 use crate::files::containers::{Notes, Texture};
 use crate::files::preview::preview_under;
 use crate::files::{Container, FileError, Output, Staged};
+use crate::{RowScheduler, RunError, Watcher};
 
 /// The cubes of an [`Export`].
 #[derive(Debug)]
 pub struct Baked {
-    pub(super) export: Export,
-    pub(super) cubes: Payload,
+    export: Export,
+    cubes: Payload,
 }
 
 /// One file of a bake, ready to write.
@@ -29,6 +30,24 @@ pub struct Encoded<'a> {
 enum Body<'a> {
     Payload(&'a Payload),
     Texture { container: Container, texture: Texture, zstd: u8 },
+}
+
+impl Export {
+    /// Bakes each mip at the target's own roughness and in its orientation.
+    pub fn bake(
+        &self,
+        source: &HdrImage,
+        scheduler: &dyn RowScheduler,
+        watcher: &dyn Watcher,
+    ) -> Result<Baked, ExportError> {
+        self.check()?;
+        let settings = self.resolved_settings();
+        let convention = self.target.convention();
+        Ok(Baked {
+            export: *self,
+            cubes: bake_under(source, &settings, &convention, scheduler, watcher)?,
+        })
+    }
 }
 
 impl Baked {
@@ -65,8 +84,10 @@ impl Baked {
         self.export.target.preset().files.iter().map(encode).collect()
     }
 
+    /// The text that goes into the file of the mips.
     fn chain_notes(&self) -> Notes {
-        let (preset, mips) = (self.export.target.preset(), self.export.mip_count());
+        let preset = self.export.target.preset();
+        let mips = self.export.mip_count();
         let spaced =
             |numbers: Vec<f32>| numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" ");
         let roughness = (0..mips).map(|mip| preset.convention.curve.roughness(mip, mips));
@@ -78,6 +99,7 @@ impl Baked {
         notes
     }
 
+    /// Encodes `cubes`, times `gain`, as the mips of one texture.
     fn texture(
         &self,
         container: Container,
@@ -85,14 +107,15 @@ impl Baked {
         gain: f32,
         notes: Notes,
     ) -> Result<Encoded<'_>, RunError> {
-        let (preset, format) = (self.export.target.preset(), self.export.texel_format());
+        let preset = self.export.target.preset();
+        let format = self.export.texel_format();
         let padding = if preset.pads { cubes[cubes.len() - 1].padding() } else { Vec::new() };
         let mut texture = Texture { size: cubes[0].size(), format, levels: Vec::new(), notes };
         let mut dimmed = 0;
         for cube in cubes.iter().copied().chain(padding.iter().map(Cube::view)) {
-            let (level, beyond) = format.encode(cube, gain)?;
+            let (level, out_of_range) = format.encode(cube, gain)?;
             texture.levels.push(level);
-            dimmed += beyond;
+            dimmed += out_of_range;
         }
         let zstd = self.export.zstd.or(preset.zstd).unwrap_or(0);
         Ok(Encoded { dimmed, body: Body::Texture { container, texture, zstd } })

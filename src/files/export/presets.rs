@@ -47,6 +47,7 @@ pub(super) enum Content {
     Diffuse(Container),
 }
 
+/// All that differs from one target to another.
 pub(super) struct Preset {
     /// What each file's name ends with.
     pub files: &'static [(&'static str, Content)],
@@ -59,7 +60,7 @@ pub(super) struct Preset {
     pub fewest_mips: u32,
     /// The engine wants mips down to 1 x 1.
     pub pads: bool,
-    /// The default level; `None` where the container has no zstd.
+    /// The default zstd level. It is `None` where the container has no zstd.
     pub zstd: Option<u8>,
     /// The chain's file carries the harmonics.
     pub embeds_harmonics: bool,
@@ -118,6 +119,7 @@ const GLTF: Preset = Preset {
 
 const BEVY: Preset = Preset {
     formats: &[Rgb9e5, Rgba16f, Rgba32f, Bc6h],
+    // Bevy negates z before it samples a cube.
     convention: Convention { lookup: vec3(1.0, 1.0, -1.0), ..Convention::ENVM },
     zstd: Some(1),
     snippet: Some(include_str!("snippets/bevy.txt")),
@@ -130,6 +132,7 @@ const THREE: Preset = Preset {
     convention: Convention {
         curve: RoughnessCurve::Quadratic,
         turn_degrees: 0.0,
+        // three.js negates x before it samples a cube.
         lookup: vec3(-1.0, 1.0, 1.0),
     },
     smallest_mip: 8,
@@ -157,6 +160,7 @@ const GODOT: Preset = Preset {
         ("_specular.dds", Content::Chain(Container::Dds)),
         ("_diffuse.dds", Content::Diffuse(Container::Dds)),
     ],
+    // Godot's panorama has +Z at its centre, where the library's has +X.
     convention: Convention { turn_degrees: -90.0, ..Convention::ENVM },
     pads: true,
     snippet: Some(include_str!("snippets/godot.txt")),

@@ -6,6 +6,7 @@
 
 mod color;
 mod cross;
+mod describe;
 mod elevation;
 mod face_names;
 mod folder;
@@ -16,12 +17,14 @@ mod input;
 mod layout;
 mod listing;
 mod maps;
+mod payload;
 mod picture;
 mod seams;
 mod source;
 mod source_file;
 mod xmp;
 
+pub use describe::{Description, LevelSummary, describe};
 pub use elevation::{ElevationError, ElevationReading, HeightEncoding, read_height_map};
 pub use face_names::NamedFaces;
 pub use folder::EXTENSIONS as PICTURE_EXTENSIONS;
@@ -30,6 +33,7 @@ pub(super) use input::Input;
 pub use layout::{Layout, check_two_to_one};
 pub use listing::Listing;
 pub use maps::{read_color_map, read_wgsl};
+pub use payload::read_payload;
 pub(super) use picture::Picture;
 pub use source::{Reading, Source};
 pub use source_file::{SourceFile, read_faces, read_source, read_source_as};

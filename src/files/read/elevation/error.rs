@@ -1,3 +1,5 @@
+//! What can be wrong with an elevation file.
+
 /// Why a file's values cannot be taken as heights.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

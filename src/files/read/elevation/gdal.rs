@@ -4,7 +4,8 @@ use super::ElevationError;
 use crate::files::error::one_line;
 use crate::files::read::picture::GeoTags;
 
-/// How near the radius an offset is taken to be it. Mars's equatorial and mean radii differ by 0.2%.
+/// An offset within this share of the planet's radius is taken to be that radius.
+/// Mars's equatorial and mean radii differ by 0.2%.
 const NEAR_RADIUS: f64 = 0.01;
 
 /// A height is `stored * scale + offset`.

@@ -8,10 +8,10 @@ use crate::files::raster::{Raster, Sample};
 use crate::files::read::Input;
 use crate::terrain::HeightMap;
 
-/// Read in the wrong byte order, ground steps by a third of the range from pixel to pixel, or by 256
-/// times its true step if that is less. No real map's mean step is a sixteenth.
+/// A mean step between neighbouring pixels above this, a sixteenth of the range, is not real ground.
+/// In the wrong byte order it is 256 times the true step, up to a third of the range.
 const NOISY_STEP: u64 = 1 << 12;
-/// How much smoother the other order must be. Noise is as rough in both.
+/// How many times smoother the other byte order must be. A map of pure noise is as rough in both.
 const CLEARLY_SMOOTHER: u64 = 4;
 
 pub(super) fn read(mut input: Input) -> Result<Raster, Cause> {
@@ -31,7 +31,8 @@ pub(super) fn read(mut input: Input) -> Result<Raster, Cause> {
     Ok(raster)
 }
 
-/// 2:1, or a column off it, as in 4097 x 2049.
+/// The width and the height of a file of this length: 2:1, or a column off it as in 4097 x 2049. At
+/// two bytes a pixel, the length is about 4 height².
 fn size_of_len(bytes: u64) -> Option<(u32, u32)> {
     let height = ((bytes as f64 / 4.0).sqrt().round() as u64).max(1);
     let width = bytes / 2 / height;
@@ -44,7 +45,7 @@ fn is_big_endian(values: &[u16]) -> bool {
         let steps = values.windows(2).map(|pair| order(pair[0]).abs_diff(order(pair[1])));
         steps.map(u64::from).sum::<u64>() / values.len() as u64
     };
-    // Eight bits in the high byte are always smoother in the low one.
+    // An eight-bit map kept in the high bytes would look smoother swapped, although it is right.
     let uses_both_bytes = || values.iter().any(|value| value & 0xff != 0);
     let step = mean_step(|value| value);
     step > NOISY_STEP && uses_both_bytes() && mean_step(u16::swap_bytes) * CLEARLY_SMOOTHER < step

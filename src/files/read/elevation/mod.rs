@@ -1,7 +1,7 @@
 //! From an elevation file to a [`HeightMap`].
 //!
-//! Its pixels become one stored value each. Those that mark missing data become voids, and the rest
-//! are scaled to heights.
+//! `values` gives one stored value for each pixel. Those that mark missing data become voids, and
+//! the rest are scaled to heights.
 
 mod error;
 mod gdal;
@@ -27,7 +27,7 @@ use gdal::Band;
 /// In metres: from below the deepest trench on Earth to above the highest mountain on Mars.
 const ENCODED_GROUND: std::ops::Range<f32> = -12_000.0..25_000.0;
 
-/// What an elevation file does not say of itself.
+/// How to read an elevation file: the facts that such a file may not state itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ElevationReading {
     /// How red, green and blue make metres. Without it, a coloured picture is refused.
@@ -44,7 +44,7 @@ pub fn read_height_map(path: impl AsRef<Path>) -> Result<HeightMap, FileError> {
 }
 
 impl ElevationReading {
-    /// The names that a file with no header has. Any other file is told by its content.
+    /// The extensions of files that have no header. Any other format is recognised by its content.
     pub const HEADERLESS_EXTENSIONS: [&str; 2] = ["r16", "raw"];
 
     /// Reads an equirectangular height map, with no colour conversion.
@@ -72,7 +72,7 @@ impl ElevationReading {
         }
         let picture = Picture::read(input)?;
         check_map_size(picture.size())?;
-        // An error of 1 in red is hundreds of metres.
+        // JPEG is lossy, and an error of 1 in red is hundreds of metres.
         if self.encoding.is_some() && picture.is_lossy {
             return Err(ElevationError::NotEncoded.into());
         }
@@ -90,17 +90,17 @@ impl ElevationReading {
         let mut heights = values::stored_values(raster, self.encoding)?;
 
         let band = band.unwrap_or_default();
-        let mut marks: Vec<_> =
+        let mut no_data: Vec<_> =
             self.no_data.iter().chain(&band.no_data).map(|&v| v as f32).collect();
         if !is_normalised {
-            marks.extend(sentinels::in_use(&heights, &marks));
+            no_data.extend(sentinels::in_use(&heights, &no_data));
         }
         let scale = if is_normalised { f64::from(white).recip() } else { band.scale };
         let offset = band.offset_from_datum(self.radius);
         heights.par_chunks_mut(width as usize).for_each(|row| {
             for value in row {
                 let height = (f64::from(*value) * scale + offset) as f32;
-                let is_void = marks.contains(value) || HeightMap::is_void(*value);
+                let is_void = no_data.contains(value) || HeightMap::is_void(*value);
                 *value = if is_void { f32::NAN } else { height };
             }
         });

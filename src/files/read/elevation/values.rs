@@ -34,7 +34,7 @@ impl HeightEncoding {
     }
 }
 
-/// In the file's own units, row by row.
+/// One value for each pixel, in the file's own units, row by row.
 pub(super) fn stored_values(
     raster: Raster,
     encoding: Option<HeightEncoding>,
@@ -59,6 +59,7 @@ fn luma([r, g, b]: [f32; 3]) -> f32 {
     g + 0.299 * (r - g) + 0.114 * (b - g)
 }
 
+/// Whether `holds` is true of every pixel but a few strays.
 fn nearly_all(raster: &Raster, holds: impl Fn([f32; 3]) -> bool + Sync) -> bool {
     let strays_in = |y: usize| row(raster, y).into_iter().filter(|&pixel| !holds(pixel)).count();
     let strays: usize = (0..raster.height).into_par_iter().map(strays_in).sum();

@@ -6,8 +6,8 @@ use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Writab
 use image::error::{EncodingError, ImageFormatHint};
 use image::{ImageError, ImageFormat, RgbImage};
 
-use super::Cause;
-use super::mark::WRITER;
+use crate::files::Cause;
+use crate::files::mark::WRITER;
 
 /// The bytes of a PNG file.
 pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
@@ -26,7 +26,7 @@ pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
 }
 
 /// An OpenEXR file with one 32-bit channel, `Y`.
-pub(super) fn encode_grey(edge: u32, values: &[f32]) -> Result<Vec<u8>, Cause> {
+pub(in crate::files) fn encode_grey(edge: u32, values: &[f32]) -> Result<Vec<u8>, Cause> {
     let channel = AnyChannel::new("Y", FlatSamples::F32(values.to_vec()));
     let channels = AnyChannels::sort([channel].into_iter().collect());
     let size = (edge as usize, edge as usize);

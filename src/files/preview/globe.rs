@@ -3,16 +3,26 @@
 use glam::{DMat3, DVec2, DVec3, Vec3, dvec2};
 use image::{Rgb, RgbImage};
 
-use super::from_srgb;
-use super::srgb::to_srgb;
+use crate::files::srgb::{from_srgb, to_srgb};
 use crate::terrain::{ChunkId, Surface, unpack_normal};
 
+// The framing, the light and the colours are artistic choices.
+
+/// The picture's edge and the globe's radius, in pixels.
 const EDGE: u32 = 1024;
-/// In pixels.
 const RADIUS: f64 = 490.0;
-const SPACE: Vec3 = Vec3::new(0.002, 0.003, 0.006);
-/// In the picture's own axes.
-const SUN: DVec3 = DVec3::new(-0.62, 0.36, 0.7);
+/// The globe is seen from above this latitude.
+const LATITUDE_DEGREES: f64 = 20.0;
+const BACKGROUND: Vec3 = Vec3::new(0.002, 0.003, 0.006);
+/// Towards the sun, with x to the picture's right, y up and z out of it.
+const SUN_DIRECTION: DVec3 = DVec3::new(-0.62, 0.36, 0.7);
+const SUNLIGHT: f32 = 1.5;
+const AMBIENT_LIGHT: f32 = 0.03;
+const EXPOSURE: f32 = 1.3;
+
+/// A pixel this far outside a chunk, in its u and v, is drawn too. Otherwise rounding could leave one
+/// on a border to neither neighbour.
+const BORDER_SLACK: f64 = 1e-9;
 
 /// The globe from above longitude 0, the centre of a height map, with north up. Tiles are drawn as
 /// they come, so none needs to be kept.
@@ -25,9 +35,10 @@ pub struct GlobePreview {
 
 impl Default for GlobePreview {
     fn default() -> Self {
+        // The quarter turn brings longitude 0, which is +X, round to face the viewer.
         let view = DMat3::from_rotation_y(90f64.to_radians())
-            * DMat3::from_rotation_x(-20f64.to_radians());
-        Self { picture: RgbImage::from_pixel(EDGE, EDGE, to_srgb(SPACE)), view }
+            * DMat3::from_rotation_x(-LATITUDE_DEGREES.to_radians());
+        Self { picture: RgbImage::from_pixel(EDGE, EDGE, to_srgb(BACKGROUND)), view }
     }
 }
 
@@ -41,6 +52,7 @@ impl GlobePreview {
             return;
         }
         let middle = f64::from(EDGE) / 2.0;
+        // The pixels along one axis that the chunk may touch.
         let span = |at: f64| {
             (middle + (at - reach) * RADIUS) as u32
                 ..((middle + (at + reach) * RADIUS) as u32 + 1).min(EDGE)
@@ -54,12 +66,13 @@ impl GlobePreview {
                 }
                 let direction = self.view * on_disc.extend((1.0 - on_disc.length_squared()).sqrt());
                 let uv = corners.uv(direction);
-                if direction.dot(corners.centre()) > 0.0
-                    && uv.min_element() > -1e-9
-                    && uv.element_sum() < 1.0 + 1e-9
-                {
-                    let cover = ((1.0 - on_disc.length()) * RADIUS).min(1.0) as f32;
-                    self.picture[(x, y)] = self.shade(surface, uv, direction, cover);
+                let is_on_chunk = direction.dot(corners.centre()) > 0.0
+                    && uv.min_element() > -BORDER_SLACK
+                    && uv.element_sum() < 1.0 + BORDER_SLACK;
+                if is_on_chunk {
+                    // It falls to 0 over the last pixel of the disc, which smooths the outline.
+                    let coverage = ((1.0 - on_disc.length()) * RADIUS).min(1.0) as f32;
+                    self.picture[(x, y)] = self.shade(surface, uv, direction, coverage);
                 }
             }
         }
@@ -70,7 +83,7 @@ impl GlobePreview {
         &self.picture
     }
 
-    fn shade(&self, surface: &Surface, uv: DVec2, radial: DVec3, cover: f32) -> Rgb<u8> {
+    fn shade(&self, surface: &Surface, uv: DVec2, radial: DVec3, coverage: f32) -> Rgb<u8> {
         let mut colour = Vec3::ZERO;
         let mut normal = Vec3::ZERO;
         for (texel, weight) in surface.blend_at(uv) {
@@ -80,8 +93,9 @@ impl GlobePreview {
                 surface.normals().map_or(radial.as_vec3(), |normals| unpack_normal(normals[texel]))
                     * weight;
         }
-        let light =
-            0.03 + 1.5 * normal.normalize_or_zero().dot((self.view * SUN).as_vec3()).max(0.0);
-        to_srgb(SPACE.lerp(1.0 - (colour.max(Vec3::ZERO) * -1.3 * light).exp(), cover))
+        let sun = (self.view * SUN_DIRECTION).as_vec3();
+        let light = AMBIENT_LIGHT + SUNLIGHT * normal.normalize_or_zero().dot(sun).max(0.0);
+        let tone_mapped = 1.0 - (colour.max(Vec3::ZERO) * -EXPOSURE * light).exp();
+        to_srgb(BACKGROUND.lerp(tone_mapped, coverage))
     }
 }

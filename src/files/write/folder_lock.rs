@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// The right to replace a set of files in a folder, until it is dropped.
 #[derive(Debug)]
-pub(super) struct FolderLock {
+pub(in crate::files) struct FolderLock {
     /// `None` where folders cannot be locked, as on Windows and some network disks.
     _folder: Option<File>,
 }

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::containers::Notes;
-use super::error::naming;
-use super::mark::has_mark;
-use super::read::{Input, Picture};
-use super::{Cause, Container, CubeFile, FileError, Layout, read_payload};
+use super::{Input, Layout, Picture, read_payload};
 use crate::environment::{CubeView, HdrImage, prefilter_roughness};
+use crate::files::error::naming;
+use crate::files::mark::has_mark;
+use crate::files::{Cause, Container, CubeFile, FileError, Notes};
+
+/// A JSON array with more entries is only counted. This many shows a set of harmonics in full.
+const LONGEST_ARRAY_SHOWN: usize = 9;
 
 /// The contents of any file that is read or written here.
 #[derive(Debug, Clone, PartialEq)]
@@ -62,7 +64,7 @@ pub fn describe(path: impl AsRef<Path>) -> Result<Description, FileError> {
         let description = match &start[..] {
             [b'E', b'N', b'V', b'M', ..] => payload(path),
             [b'{', ..] => json(path),
-            // A texture that no bake could be is still a picture.
+            // If it turns out not to be a baked cube, it may still be a picture.
             _ if is_marked_exr || Container::of_start(&start).is_some() => {
                 cubes(path).or_else(|_| picture(input))
             }
@@ -113,7 +115,10 @@ impl LevelSummary {
                 nan += usize::from(value.is_nan());
             }
         });
-        let (min, max) = if finite > 0 { (min, max) } else { (0.0, 0.0) };
+        if finite == 0 {
+            min = 0.0;
+            max = 0.0;
+        }
         let mean = (sum / finite.max(1) as f64) as f32;
         Self { name, size, roughness: None, min, mean, max, not_finite, nan }
     }
@@ -126,7 +131,9 @@ impl LevelSummary {
 
 fn payload(path: &Path) -> Result<Description, Cause> {
     let payload = read_payload(path).map_err(|error| error.cause)?;
-    let (view, mips) = (payload.view(), payload.view().mips().len() as u32);
+    let view = payload.view();
+    let mips = view.mips().len() as u32;
+    // The irradiance comes first, and has no roughness.
     let levels = (0u32..).zip(view.named_cubes()).map(|(place, (name, cube))| {
         LevelSummary::of_cube(
             name,
@@ -139,7 +146,8 @@ fn payload(path: &Path) -> Result<Description, Cause> {
 
 fn cubes(path: &Path) -> Result<Description, Cause> {
     let CubeFile { container, format, levels, mut notes } = CubeFile::from_bytes(&fs::read(path)?)?;
-    let listed = notes.extract_if(.., |(key, _)| key == "roughness").next().unwrap_or_default().1;
+    let roughness_note = notes.extract_if(.., |(key, _)| key == "roughness").next();
+    let (_, listed) = roughness_note.unwrap_or_default();
     let mut roughnesses = listed.split(' ').map(|number| number.parse().ok());
     let levels = levels.iter().enumerate().map(|(mip, cube)| {
         LevelSummary::of_cube(format!("mip {mip}"), cube.view(), roughnesses.next().flatten())
@@ -166,7 +174,9 @@ fn picture(input: Input) -> Result<Description, Cause> {
 fn json(path: &Path) -> Result<Description, Cause> {
     let object: serde_json::Map<_, _> = serde_json::from_slice(&fs::read(path)?)?;
     let note = |(key, value): (String, Value)| match value {
-        Value::Array(entries) if entries.len() > 9 => (key, format!("{} entries", entries.len())),
+        Value::Array(entries) if entries.len() > LONGEST_ARRAY_SHOWN => {
+            (key, format!("{} entries", entries.len()))
+        }
         value => (key, value.to_string()),
     };
     Ok(Description {

@@ -7,16 +7,17 @@ use image::RgbImage;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::encode::encode_grey;
-use super::error::naming;
-use super::folder_lock::FolderLock;
-use super::mark::{MANIFEST_START, has_mark, start_of};
-use super::{Cause, FileError, Output, check_distinct, check_replaceable, encode_png};
+use crate::files::error::naming;
+use crate::files::mark::{MANIFEST_START, has_mark, start_of};
+use crate::files::write::{FolderLock, encode_grey};
+use crate::files::{Cause, FileError, Output, check_distinct, check_replaceable, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};
 
+/// Each depth has four times the files of the last, so a small slip in it could fill a disk.
 const MOST_FILES: u128 = 1_000_000;
 const MANIFEST: &str = "manifest.json";
-const KINDS: [&str; 3] = ["height.exr", "normal.png", "color.png"];
+/// How the names of a chunk's files end.
+const ENDINGS: [&str; 3] = ["height.exr", "normal.png", "color.png"];
 
 /// A folder that gets three files for each chunk of one depth, and a manifest.
 #[derive(Debug)]
@@ -37,13 +38,15 @@ impl TileFolder {
     /// Refuses a depth that needs more than a million files. No file among `inputs` will be replaced.
     pub fn new(folder: impl AsRef<Path>, depth: u32, inputs: &[&Path]) -> Result<Self, FileError> {
         naming(folder.as_ref(), |folder| {
-            let files = 4u128
-                .checked_pow(depth)
-                .and_then(|each| each.checked_mul(20 * KINDS.len() as u128));
+            let files_at_depth_0 = (ChunkId::all_at(0).count() * ENDINGS.len()) as u128;
+            let files =
+                4u128.checked_pow(depth).and_then(|splits| splits.checked_mul(files_at_depth_0));
             if files.is_none_or(|files| files > MOST_FILES) {
                 return Err(Cause::TooManyFiles {
                     depth,
-                    files: files.map_or(format!("60 x 4^{depth}"), |files| files.to_string()),
+                    files: files.map_or(format!("{files_at_depth_0} x 4^{depth}"), |files| {
+                        files.to_string()
+                    }),
                     most: MOST_FILES as u32,
                 });
             }
@@ -70,7 +73,7 @@ impl TileFolder {
     /// Refuses a folder in which the manifest or a tile would replace a file that Ovenbird did not write.
     pub fn check_replaceable(&self) -> Result<(), FileError> {
         let check = |name: &str| {
-            // An input is named as that, since no leave of the user's would let it be replaced.
+            // If the file is one of the inputs, the error says that instead. Forcing would not help there.
             check_replaceable(self.folder.join(name))
                 .map_err(|refusal| self.output(name).err().unwrap_or(refusal))
         };
@@ -98,7 +101,7 @@ impl TileFolder {
     pub fn check_apart(&self, other: &Path) -> Result<(), FileError> {
         let name = other.file_name().unwrap_or_default().to_string_lossy();
         let is_ours =
-            name == MANIFEST || KINDS.iter().any(|kind| name.ends_with(&format!(".{kind}")));
+            name == MANIFEST || ENDINGS.iter().any(|ending| name.ends_with(&format!(".{ending}")));
         if is_ours {
             check_distinct(
                 &[],
@@ -111,6 +114,7 @@ impl TileFolder {
 
     /// Removes an earlier manifest, which stops being true with the first new tile.
     pub fn retire_manifest(&self) -> Result<(), FileError> {
+        // This refuses a manifest that is protected or is an input.
         self.output(MANIFEST)?;
         naming(&self.folder.join(MANIFEST), |path| {
             if path.exists() { Ok(std::fs::remove_file(path)?) } else { Ok(()) }
@@ -124,7 +128,7 @@ impl TileFolder {
 
     /// How many those are.
     pub fn chunk_count(&self) -> usize {
-        20 << (2 * self.depth)
+        ChunkId::all_at(0).count() << (2 * self.depth)
     }
 
     /// Writes each chunk's heights, normals and sRGB colours, on all cores.
@@ -170,6 +174,7 @@ impl TileFolder {
         })?.commit()
     }
 
+    /// A file in the folder, which must not be one of the inputs.
     fn output(&self, name: &str) -> Result<Output, FileError> {
         let output = Output::unprobed(&self.folder.join(name))?;
         check_distinct(&self.inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &[&output])?;
@@ -178,5 +183,5 @@ impl TileFolder {
 }
 
 fn file_names(id: ChunkId) -> [String; 3] {
-    KINDS.map(|kind| format!("{}-{}-{}.{kind}", id.face(), id.depth(), id.path()))
+    ENDINGS.map(|ending| format!("{}-{}-{}.{ending}", id.face(), id.depth(), id.path()))
 }

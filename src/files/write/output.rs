@@ -1,18 +1,18 @@
-//! Writing files so that a failure loses nothing.
+//! Replacing a file in one step: it is written under a temporary name, and then renamed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::SystemTime;
+
 use std::{fs, io};
 
 use tempfile::TempPath;
 
-use super::error::naming;
 use super::folder_lock::FolderLock;
-use super::{Cause, FileError};
 use crate::RunError;
+use crate::files::error::naming;
+use crate::files::{Cause, FileError};
 use crate::schedule::sync::lock;
 
 /// A file to be written in one atomic step: a reader, or a failure, sees the old one or the new one.
@@ -21,19 +21,19 @@ pub struct Output {
     /// As the caller named it.
     path: PathBuf,
     /// With links resolved, so that a link is written through rather than replaced.
-    target: PathBuf,
+    pub(super) target: PathBuf,
 }
 
 impl Output {
     /// Checks that `path` can be written, so that a mistake shows before a long bake. It leaves no file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let output = Self::unprobed(path.as_ref())?;
-        naming(&output.path, |_| Ok(output.temporary().map(drop)?))?;
+        naming(&output.path, |_| Ok(output.create_temporary().map(drop)?))?;
         Ok(output)
     }
 
-    /// For one of many files in a folder that is known to take them.
-    pub(super) fn unprobed(path: &Path) -> Result<Self, FileError> {
+    /// [`new`](Self::new) without its trial write, for a folder that is known to be writable.
+    pub(in crate::files) fn unprobed(path: &Path) -> Result<Self, FileError> {
         naming(path, |path| {
             let output = Self { path: path.to_owned(), target: resolve(path)? };
             match fs::metadata(&output.target) {
@@ -61,12 +61,12 @@ impl Output {
         self.stage_with(|file| Ok(file.write_all(bytes)?))
     }
 
-    pub(super) fn stage_with(
+    pub(in crate::files) fn stage_with(
         &self,
         fill: impl FnOnce(&mut fs::File) -> Result<(), Cause>,
     ) -> Result<Staged<'_>, FileError> {
         naming(&self.path, |_| {
-            let (mut file, staged) = self.temporary()?;
+            let (mut file, staged) = self.create_temporary()?;
             if let Ok(existing) = fs::metadata(&self.target) {
                 file.set_permissions(existing.permissions())?;
             }
@@ -75,9 +75,9 @@ impl Output {
         })
     }
 
-    fn temporary(&self) -> io::Result<(fs::File, Staged<'_>)> {
+    fn create_temporary(&self) -> io::Result<(fs::File, Staged<'_>)> {
         let mut unfinished = lock(&UNFINISHED);
-        // Opened by us, it gets the permissions of any new file rather than a private one's.
+        // `tempfile` would make the file private. Creating it here gives it the usual permissions.
         let folder = self.target.parent().unwrap_or(&self.target);
         let made = tempfile::Builder::new()
             .prefix(".ovenbird-")
@@ -113,14 +113,16 @@ impl Staged<'_> {
         Self::commit_set(files, Vec::new)
     }
 
-    /// The same, and removes the files that `outdated` names. It is asked when the turn has come.
-    pub(super) fn commit_set(
+    /// The same, and removes the files that `outdated` names. That is called once the folder is
+    /// locked, so no other process can change its answer.
+    pub(in crate::files) fn commit_set(
         files: Vec<Self>,
         outdated: impl FnOnce() -> Vec<PathBuf>,
     ) -> Result<(), FileError> {
-        // The turn comes first: an interrupt needs the list of unfinished files, and must not wait too.
+        // The folder is locked first. An interrupt needs the list of unfinished files, so that must
+        // not be held while waiting for another process.
         let folder = files.first().and_then(|first| first.temporary.parent());
-        let _turn = folder.map(|folder| FolderLock::take(folder, || {}));
+        let _lock = folder.map(|folder| FolderLock::take(folder, || {}));
         let outdated = outdated();
         let mut unfinished = lock(&UNFINISHED);
         files.iter().try_for_each(|file| file.rename(&mut unfinished))?;
@@ -149,6 +151,7 @@ pub fn abandon_writes(exit: impl FnOnce()) {
     exit();
 }
 
+/// The absolute path with links followed. The file need not exist, but its folder must.
 fn resolve(path: &Path) -> Result<PathBuf, Cause> {
     if let Ok(existing) = path.canonicalize() {
         return Ok(existing);
@@ -158,47 +161,5 @@ fn resolve(path: &Path) -> Result<PathBuf, Cause> {
     match (absolute.parent(), absolute.file_name()) {
         (Some(folder), Some(name)) if !names_folder => Ok(folder.canonicalize()?.join(name)),
         _ => Err(Cause::NotRegular),
-    }
-}
-
-/// Refuses outputs of which one is an input or another output, under any name or link.
-pub fn check_distinct(inputs: &[&Path], outputs: &[&Output]) -> Result<(), FileError> {
-    let mut used = UsedFiles::reading(inputs);
-    outputs.iter().try_for_each(|output| used.claim(output))
-}
-
-/// The files that a job reads or will write.
-pub(super) struct UsedFiles<'a> {
-    /// By length and time, so that an output is compared with few of them.
-    inputs: HashMap<Stamp, Vec<&'a Path>>,
-    outputs: HashMap<PathBuf, PathBuf>,
-}
-
-type Stamp = (u64, Option<SystemTime>);
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
-}
-
-impl<'a> UsedFiles<'a> {
-    pub fn reading(paths: &[&'a Path]) -> Self {
-        let mut inputs: HashMap<_, Vec<_>> = HashMap::new();
-        for (stamp, &path) in paths.iter().filter_map(|path| Some((stamp(path)?, path))) {
-            inputs.entry(stamp).or_default().push(path);
-        }
-        Self { inputs, outputs: HashMap::new() }
-    }
-
-    pub fn claim(&mut self, Output { path, target }: &Output) -> Result<(), FileError> {
-        let alike = stamp(target).and_then(|stamp| self.inputs.get(&stamp)).into_iter().flatten();
-        let input =
-            alike.copied().find(|input| same_file::is_same_file(input, target).unwrap_or(false));
-        match input
-            .map(Path::to_owned)
-            .or_else(|| self.outputs.insert(target.clone(), path.clone()))
-        {
-            Some(other) => Err(FileError { path: path.clone(), cause: Cause::InUse(other) }),
-            None => Ok(()),
-        }
     }
 }

@@ -1,0 +1,204 @@
+//! Running a batch as a pipeline: one source is decoded while another bakes and a third is written.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+use std::thread;
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::plan::{Files, Task};
+use super::record::{harmonics_json, sun_json};
+use super::sidecars::{outdated, sidecar_bytes};
+use super::{Batch, Destination, Record, Times};
+use crate::environment::{Harmonics, HdrImage, Repairs, Sun};
+use crate::files::error::naming;
+use crate::files::{
+    Baked, Cause, ExportError, FileError, Layout, Source, SourceFile, Staged, encode_png,
+};
+use crate::gpu::GpuError;
+use crate::{Backend, RunError, Watcher};
+
+/// Why a whole batch stopped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BatchError {
+    /// The options are wrong, whatever the source.
+    #[error(transparent)]
+    Export(#[from] ExportError),
+    /// The folder could not be made.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// There is no back end, or the watcher cancelled.
+    #[error(transparent)]
+    Run(#[from] RunError),
+    /// Several sources were given where one file is named.
+    #[error("{} is one file, but there are {sources} sources", file.display())]
+    OneFile {
+        /// The destination or the preview.
+        file: PathBuf,
+        /// How many were given.
+        sources: usize,
+    },
+}
+
+/// One source in the pipeline. Its `work` is an image at first, and then a bake.
+struct InProgress<T> {
+    work: T,
+    files: Files,
+    facts: SourceFacts,
+    times: Times,
+}
+
+/// What was learnt by reading a source.
+struct SourceFacts {
+    layout: Layout,
+    color_space: String,
+    repairs: Option<Repairs>,
+    sun: Option<Sun>,
+}
+
+impl Batch {
+    /// Bakes every source on the back end that `open` gives while the first is being decoded. `report`
+    /// gets each outcome in order, on another thread. A source that fails replaces no file and does not
+    /// stop the others.
+    pub fn run(
+        &self,
+        sources: &[Source],
+        destination: &Destination,
+        open: impl FnOnce() -> Result<Backend, GpuError>,
+        watcher: &dyn Watcher,
+        mut report: impl FnMut(&Source, &Backend, Result<Record, FileError>) + Send,
+    ) -> Result<(), BatchError> {
+        self.check(sources.len(), destination)?;
+        let tasks = self.plan(sources, destination)?;
+        let count = tasks.len() as f32;
+        thread::scope(|scope| {
+            // Channels without room keep at most two sources and two bakes in memory.
+            let (to_bake, decoded) = sync_channel(0);
+            let (to_write, baked) = sync_channel(0);
+            scope.spawn(move || {
+                tasks
+                    .into_iter()
+                    .try_for_each(|task| to_bake.send((task.source, self.decode(task))).ok())
+            });
+            let backend = open().map_err(RunError::from)?;
+            let reported = backend.clone();
+            scope.spawn(move || {
+                for (source, item) in baked {
+                    let item: Result<_, _> = item;
+                    report(source, &reported, item.and_then(|item| self.write(item)));
+                }
+            });
+            for (index, (source, item)) in decoded.into_iter().enumerate() {
+                let watcher = |done: f32| watcher.advanced((index as f32 + done) / count);
+                let item = item.and_then(|item| self.bake(source, item, &backend, &watcher));
+                if watcher(1.0).is_break() || to_write.send((source, item)).is_err() {
+                    return Err(RunError::Cancelled.into());
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn check(&self, sources: usize, destination: &Destination) -> Result<(), BatchError> {
+        self.export.check()?;
+        HdrImage::check_exposure(self.reading.exposure_stops).map_err(ExportError::from)?;
+        let file = match destination {
+            Destination::File(file) => Some(file),
+            Destination::Folder(_) => self.preview.as_ref(),
+        };
+        match file {
+            Some(file) if sources > 1 => Err(BatchError::OneFile { file: file.clone(), sources }),
+            _ => Ok(()),
+        }
+    }
+
+    fn decode(&self, Task { source, files }: Task<'_>) -> Result<InProgress<HdrImage>, FileError> {
+        let files = files?;
+        let started = Instant::now();
+        let SourceFile { image, layout, color_space } = source.open(self.reading.layout)?;
+        let (image, sun) = naming(source.path(), |_| Ok(self.reading.adjust(image)?))?;
+        let convention = self.export.target.convention();
+        let to_world = convention.source_to_world(self.export.settings.rotation_degrees);
+        let sun = sun.map(|sun| Sun { direction: to_world * sun.direction, ..sun });
+        let facts = SourceFacts { layout, color_space, repairs: image.repairs(), sun };
+        let times = Times { decode: started.elapsed(), ..Times::default() };
+        Ok(InProgress { work: image, files, facts, times })
+    }
+
+    fn bake(
+        &self,
+        source: &Source,
+        InProgress { work: image, files, facts, times }: InProgress<HdrImage>,
+        backend: &Backend,
+        watcher: &dyn Watcher,
+    ) -> Result<InProgress<Baked>, FileError> {
+        let started = Instant::now();
+        let baked = naming(source.path(), |_| {
+            Ok(self.export.bake(&image, backend.scheduler(), watcher)?)
+        })?;
+        Ok(InProgress {
+            work: baked,
+            files,
+            facts,
+            times: Times { bake: started.elapsed(), ..times },
+        })
+    }
+
+    fn write(&self, item: InProgress<Baked>) -> Result<Record, FileError> {
+        let InProgress { work: baked, files, facts, mut times } = item;
+        let Files { name, outputs, unwritten } = files;
+        let SourceFacts { layout, color_space, repairs, sun } = facts;
+        let first_file = outputs[0].path();
+        let harmonics = baked.harmonics();
+
+        let started = Instant::now();
+        let extras = naming(first_file, |path| self.extras(&baked, &harmonics, sun, path))?;
+        let cubes = naming(first_file, |_| Ok(baked.encode()?))?;
+        times.encode = started.elapsed();
+
+        // Every file is whole on the disk before any is renamed, so a failure leaves no mixed set.
+        let started = Instant::now();
+        let (cube_outputs, extra_outputs) = outputs.split_at(cubes.len());
+        let staged_cubes = cubes.iter().zip(cube_outputs).map(|(cube, output)| cube.stage(output));
+        let staged_extras =
+            extras.iter().zip(extra_outputs).map(|(bytes, output)| output.stage(bytes));
+        let staged = staged_cubes.chain(staged_extras).collect::<Result<_, _>>()?;
+        Staged::commit_set(staged, || outdated(&unwritten, first_file))?;
+        times.write = started.elapsed();
+
+        Ok(Record {
+            name,
+            files: outputs.iter().map(|output| output.path().to_owned()).collect(),
+            layout,
+            color_space,
+            repairs,
+            dimmed: cubes.iter().map(|cube| cube.dimmed).sum(),
+            sun,
+            harmonics,
+            times,
+        })
+    }
+
+    /// The bytes of the files that follow the target's own in [`Files::outputs`].
+    fn extras(
+        &self,
+        baked: &Baked,
+        harmonics: &Harmonics,
+        sun: Option<Sun>,
+        first_file: &Path,
+    ) -> Result<Vec<Vec<u8>>, Cause> {
+        let mut extras = Vec::new();
+        if self.harmonics {
+            extras.push(sidecar_bytes(harmonics_json(harmonics), first_file));
+        }
+        if self.reading.extract_sun {
+            extras.push(sidecar_bytes(json!({"sun": sun_json(sun)}), first_file));
+        }
+        if self.preview.is_some() {
+            extras.push(encode_png(&baked.preview())?);
+        }
+        Ok(extras)
+    }
+}

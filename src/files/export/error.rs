@@ -1,0 +1,34 @@
+//! What can be wrong with an export.
+
+use super::Target;
+use crate::environment::EnvError;
+use crate::files::TexelFormat;
+
+/// The highest level that zstd defines.
+pub(super) const MOST_ZSTD: u8 = 22;
+
+/// Why an [`Export`](super::Export) cannot be made.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// The target cannot hold or load this format.
+    #[error("the format is {format}; {target} takes {}", target.formats().iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))]
+    Format {
+        /// The format given.
+        format: TexelFormat,
+        /// The target.
+        target: Target,
+    },
+    /// The target writes no KTX2.
+    #[error("only KTX2 has zstd, and {0} writes none")]
+    NoZstd(Target),
+    /// The zstd level is too high.
+    #[error("the zstd level is {0}; the range is 0 to {MOST_ZSTD}")]
+    ZstdLevel(u8),
+    /// The target lights matte surfaces from the last mip, which would be a mirror.
+    #[error("1 mip was given; {0} needs at least 2, since it takes diffuse light from the last")]
+    OneMip(Target),
+    /// The bake was refused, or failed.
+    #[error(transparent)]
+    Bake(#[from] EnvError),
+}

@@ -1,0 +1,8 @@
+//! Pictures for a person to judge a bake by.
+
+mod globe;
+mod lighting;
+
+pub use globe::GlobePreview;
+pub use lighting::environment_preview;
+pub(super) use lighting::preview_under;
