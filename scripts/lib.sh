@@ -22,6 +22,16 @@ need_vulkan_driver() {
             mesa-vulkan-drivers libvulkan1
 }
 
+# Debian has SwiftShader only in Chromium's resources, which install without the browser.
+SWIFTSHADER=/usr/lib/chromium/vk_swiftshader_icd.json
+
+need_validation_drivers() {
+    [ -f "$SWIFTSHADER" ] && compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null &&
+        [ -f /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ] ||
+        install_packages "Install lavapipe, SwiftShader and Vulkan's validation layers." \
+            --no-install-recommends mesa-vulkan-drivers libvulkan1 chromium-common vulkan-validationlayers
+}
+
 DEBIAN_GODOT=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/debian-godot
 DEBIAN_LIBS=$DEBIAN_GODOT/usr/lib/$(uname -m)-linux-gnu
 

@@ -24,17 +24,19 @@
 
 mod backend;
 pub mod environment;
+mod estimate;
 #[cfg(feature = "files")]
 pub mod files;
 pub mod gpu;
 mod noise;
 mod schedule;
+pub mod selftest;
 mod service;
 #[cfg(test)]
 mod shader_tests;
 pub mod terrain;
 
-pub use backend::{Backend, BackendChoice};
+pub use backend::{Backend, BackendChoice, Chosen, Reason};
 pub use gpu::Gpu;
 pub use schedule::{Cost, RowScheduler, RunError, Serial, Threads, Unwatched, Watcher};
 pub use service::{Baker, Busy, JobError, JobKind, Ticket};

@@ -123,8 +123,9 @@ impl Gpu {
 
     /// The same device, with every dispatch measured by `probe`.
     pub(super) fn probed(&self, probe: Arc<dyn Probe>) -> Self {
-        // A probe may rewrite the shaders, so no pipeline is shared.
-        Self { probe: Some(probe), pipelines: Arc::default(), ..self.clone() }
+        let can_share = self.probe.is_none() && !probe.rewrites_shaders();
+        let pipelines = if can_share { self.pipelines.clone() } else { Arc::default() };
+        Self { probe: Some(probe), pipelines, ..self.clone() }
     }
 
     /// The most work in one submission.

@@ -11,22 +11,17 @@ mod error_scope;
 mod probe;
 mod record;
 mod shader;
+#[cfg(test)]
+mod testing;
 
 pub use crate::schedule::GpuError;
 pub use adapter::Adapter;
 #[cfg(feature = "count")]
 pub use count::{Counter, DispatchCount};
 pub use device::{Gpu, Tuning};
+pub(crate) use driver::{Commands, Job, Kernel};
 pub use driver::{DeviceTimes, Profiler};
-pub(crate) use driver::{Job, Kernel};
 pub(crate) use record::{Dispatch, Resident, TABLE_EDGE, layered_texture};
 pub(crate) use shader::{Shader, shader, shared_struct};
-
-/// The device of the unit tests. Having none is a failure under `scripts/test`.
 #[cfg(test)]
-pub(crate) fn test_gpu() -> Option<Gpu> {
-    let gpu = Gpu::new().ok();
-    let is_required = std::env::var_os("OVENBIRD_REQUIRE_GPU").is_some();
-    assert!(gpu.is_some() || !is_required, "there is no adapter");
-    gpu
-}
+pub(crate) use testing::{faulty_gpu, test_gpu};

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use crate::RunError;
+use super::error::RunError;
 
 /// Is told how a bake advances, from whichever thread finished a row or a slice.
 ///

@@ -1,3 +1,5 @@
+//! Locking that outlives a panic.
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Locks whether or not a holder panicked: one failed job must not take the service with it.

@@ -9,8 +9,8 @@ use crate::{Backend, BackendChoice, Gpu, RunError};
 
 /// Not OpenGL: a service lives beside a renderer, and starting a second OpenGL can crash the first.
 const APIS: wgpu::Backends = wgpu::Backends::PRIMARY;
-/// A GPU may be away for this long after a reset. Meanwhile each job looks for it again.
-const RESET: Duration = Duration::from_secs(30);
+/// A generous bound on how long a GPU is away after its driver resets it.
+const LONGEST_RESET: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Devices {
@@ -19,6 +19,7 @@ pub(super) struct Devices {
     backend: Mutex<Option<Backend>>,
     /// For users' WGSL, where `Auto` found no hardware.
     software: Mutex<Option<Gpu>>,
+    /// When a hardware device was last lost.
     hardware_lost: Mutex<Option<Instant>>,
 }
 
@@ -34,10 +35,10 @@ impl Devices {
     pub fn backend(&self, needs_gpu: bool) -> Result<Backend, RunError> {
         let backend =
             get_or_open(&self.backend, || Backend::among(self.choice.unwrap_or_default(), APIS))?;
-        let is_stand_in =
-            |backend: &Backend| !matches!(backend, Backend::Gpu(gpu) if gpu.is_hardware());
-        if lock(&self.hardware_lost).is_some_and(|when| when.elapsed() < RESET) {
-            lock(&self.backend).take_if(|backend| is_stand_in(backend));
+        if lock(&self.hardware_lost).is_some_and(|when| when.elapsed() < LONGEST_RESET) {
+            // Anything but hardware serves this job only, so that the next looks for the GPU again.
+            lock(&self.backend)
+                .take_if(|backend| !matches!(backend, Backend::Gpu(gpu) if gpu.is_hardware()));
         }
         match backend {
             Backend::Cpu if needs_gpu && self.choice == Some(BackendChoice::Auto) => {

@@ -1,3 +1,5 @@
+//! Why a job was refused, or has no result.
+
 use crate::RunError;
 use crate::environment::EnvError;
 use crate::terrain::TerrainError;

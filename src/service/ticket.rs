@@ -8,7 +8,7 @@ use std::task::{Context, Poll};
 use futures::FutureExt;
 use futures::channel::oneshot;
 
-use super::JobError;
+use super::error::JobError;
 use crate::RunError;
 use crate::schedule::sync::lock;
 

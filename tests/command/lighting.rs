@@ -168,8 +168,6 @@ fn an_adapter_is_listed_and_picked() {
                 .contains(&gpu.to_string())
         );
     }
-    let auto = folder.succeeds("env in.hdr -o out.envm --size 16");
-    assert_eq!(auto.contains("on cpu"), gpu.to_string().ends_with("software"));
     folder.fails("env in.hdr -o out.envm --adapter abacus", &["abacus", &gpu.to_string()]);
 }
 

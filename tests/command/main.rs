@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod devices;
 #[cfg(target_os = "linux")]
 mod faults;
 mod keeping;

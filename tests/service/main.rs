@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod profiler;
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;

@@ -10,6 +10,7 @@ mod maps;
 mod normals;
 mod queue;
 mod streaming;
+mod tuning;
 mod user_wgsl;
 
 use ovenbird::glam::DVec3;

@@ -1,5 +1,8 @@
+//! The options that pick a back end, and `ovenbird adapters`.
+
 use ovenbird::gpu::{Adapter, GpuError};
-use ovenbird::{Backend, BackendChoice, Gpu, RunError};
+use ovenbird::terrain::Builder;
+use ovenbird::{Backend, BackendChoice, Chosen, Cost, Gpu, Reason};
 
 use crate::{Outcome, terminal};
 
@@ -15,27 +18,46 @@ pub struct BackendArgs {
 
 impl BackendArgs {
     pub fn check(&self) -> Outcome {
-        if self.adapter.is_some() && self.backend == BackendChoice::Cpu {
+        if self.adapter.is_some() && self.is_cpu() {
             return Err("--adapter picks a GPU, so it cannot go with --backend cpu".into());
         }
         Ok(())
     }
 
-    pub fn open(&self) -> Result<Backend, GpuError> {
-        match &self.adapter {
-            None => Backend::open(self.backend),
-            Some(wanted) => Ok(Backend::Gpu(Gpu::open(&Adapter::find(wanted)?)?)),
+    /// The back end for this much work.
+    pub fn open_for(&self, cost: Cost) -> Result<Chosen, GpuError> {
+        match self.adapter {
+            None => Backend::open_for(self.backend, cost),
+            Some(_) => {
+                Ok(Chosen { backend: Backend::Gpu(self.open_gpu()?), reason: Reason::Asked })
+            }
         }
     }
 
-    /// Where the work has no CPU form, `auto` takes a software adapter too.
-    pub fn open_for(&self, needs_gpu: bool) -> Outcome<Backend> {
+    /// The back end for this many chunks.
+    pub fn open_for_chunks(
+        &self,
+        builder: &Builder,
+        chunks: usize,
+        tile_res: u32,
+    ) -> Outcome<Chosen> {
         self.check()?;
-        match (&self.adapter, self.backend) {
-            (None, BackendChoice::Cpu) if needs_gpu => Err(RunError::NeedsGpu.into()),
-            (None, _) if needs_gpu => Ok(Backend::Gpu(Gpu::new().map_err(RunError::for_wgsl)?)),
-            _ => Ok(self.open()?),
+        if builder.needs_gpu() && self.adapter.is_none() {
+            return Ok(Backend::open_for_wgsl(self.backend)?);
         }
+        Ok(self.open_for(builder.estimated_cost(tile_res).saturating_mul(chunks as Cost))?)
+    }
+
+    /// The adapter that was named, or else the best, even a software one.
+    pub fn open_gpu(&self) -> Result<Gpu, GpuError> {
+        match &self.adapter {
+            None => Gpu::new(),
+            Some(wanted) => Gpu::open(&Adapter::find(wanted)?),
+        }
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        self.backend == BackendChoice::Cpu
     }
 }
 

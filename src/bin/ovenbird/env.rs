@@ -1,5 +1,9 @@
-use std::path::PathBuf;
+//! `ovenbird env`
 
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use ovenbird::Cost;
 use ovenbird::environment::{Method, Settings};
 use ovenbird::files::{
     Batch, Destination, Export, FileError, Listing, Source, Target, TexelFormat,
@@ -99,17 +103,18 @@ pub fn run(args: Args) -> Outcome {
     let mut report = Report::new(&batch, args.json);
     let (sources, unlisted) = args.sources()?;
     unlisted.iter().for_each(|error| report.failed(&error.path, error));
+    // The batch opens the back end while it decodes the first source, and before it reports any.
+    let chosen = OnceLock::new();
+    let open = || {
+        let cost = settings.estimated_cost().saturating_mul(sources.len() as Cost);
+        let opened = args.backend.open_for(cost)?;
+        Ok(chosen.get_or_init(|| opened).backend.clone())
+    };
     terminal::with_progress("Baking", |watcher| {
-        batch.run(
-            &sources,
-            &destination,
-            || args.backend.open(),
-            watcher,
-            |source, backend, outcome| match outcome {
-                Ok(record) => report.baked(source, backend, &record),
-                Err(error) => report.failed(source.path(), &error),
-            },
-        )
+        batch.run(&sources, &destination, open, watcher, |source, _, outcome| match outcome {
+            Ok(record) => report.baked(source, chosen.wait(), &record),
+            Err(error) => report.failed(source.path(), &error),
+        })
     })?;
     report.finish()
 }

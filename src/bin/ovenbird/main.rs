@@ -5,6 +5,7 @@ mod env;
 mod hint;
 mod inspect;
 mod report;
+mod selftest;
 #[cfg(unix)]
 mod signals;
 mod source;
@@ -39,6 +40,8 @@ enum Command {
     Inspect(inspect::Args),
     /// List the GPU adapters, best first
     Adapters,
+    /// Run every kernel on a GPU, compare it with the CPU, and time it
+    Selftest(selftest::Args),
 }
 
 /// A preview is always a PNG, so another format's extension would mislead.
@@ -75,5 +78,6 @@ fn run(command: Command) -> Outcome {
         Command::Verify(args) => verify::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Adapters => adapters::list(),
+        Command::Selftest(args) => selftest::run(args),
     }
 }

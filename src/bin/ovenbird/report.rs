@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ovenbird::Backend;
+use ovenbird::Chosen;
 use ovenbird::environment::Sun;
 use ovenbird::files::{Batch, FileError, Record, Source, Times};
 use serde_json::json;
@@ -14,10 +14,11 @@ use crate::{Outcome, Reported};
 pub struct Report<'a> {
     batch: &'a Batch,
     json: bool,
-    /// For the first bake, which stands for the rest.
+    /// How an engine loads the first bake, which stands for the rest.
     snippet: Option<String>,
     baked: usize,
     failed: usize,
+    /// The first failure to print, if any.
     printing: Outcome,
 }
 
@@ -35,55 +36,13 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn baked(&mut self, source: &Source, backend: &Backend, record: &Record) {
-        let export = &self.batch.export;
-        let name = source.path().display();
-        let settings = export.settings;
-        let mips = export.mip_count();
-        let format = export.texel_format();
+    pub fn baked(&mut self, source: &Source, chosen: &Chosen, record: &Record) {
         self.baked += 1;
-        if let Some(repairs) = record.repairs {
-            tell(format_args!("warning: {name}: {repairs}"));
-        }
-        if record.dimmed > 0 {
-            tell(format_args!(
-                "note: {name}: {} texels were dimmed to {}, the most that {format} holds; --extract-sun or --exposure would keep that light",
-                record.dimmed,
-                format.brightest(),
-            ));
-        }
-        let snippet = export.snippet(&record.name);
+        self.warn(source.path(), record);
         if self.json {
-            let mut line = record.to_json();
-            for (key, value) in [
-                ("source", json!(source.path().to_string_lossy())),
-                ("error", json!(null)),
-                ("backend", json!(backend.to_string())),
-                ("target", json!(export.target.to_string())),
-                ("format", json!(format.to_string())),
-                ("size", json!(settings.size)),
-                ("mips", json!(mips)),
-                ("load", json!(snippet)),
-            ] {
-                line[key] = value;
-            }
-            return self.print(line);
-        }
-        self.snippet = self.snippet.take().or(snippet);
-        let files: Vec<_> = record.files.iter().map(|file| file.to_string_lossy()).collect();
-        let Times { decode, bake, encode, write } = record.times;
-        self.print(format!(
-            "Baked {} (size {}, {mips} mips, irradiance {}, {format}) from {name} ({}, {}) in {:.2} s on {backend}",
-            files.join(", "),
-            settings.size,
-settings.irradiance_size, record.layout, record.color_space,
-            (decode + bake + encode + write).as_secs_f32(),
-        ));
-        if self.batch.reading.extract_sun {
-            self.print(record.sun.map_or(
-                format!("No sun: no small light dominates {name}, so its lighting is whole."),
-                describe_sun,
-            ));
+            self.print_json(source.path(), chosen, record);
+        } else {
+            self.print_text(source.path(), chosen, record);
         }
     }
 
@@ -99,6 +58,63 @@ settings.irradiance_size, record.layout, record.color_space,
             (0, _) => Ok(()),
             (_, 1) => Err(Reported.into()),
             (failed, all) => Err(format!("{failed} of {all} sources failed").into()),
+        }
+    }
+
+    fn warn(&self, source: &Path, record: &Record) {
+        let name = source.display();
+        let format = self.batch.export.texel_format();
+        if let Some(repairs) = record.repairs {
+            tell(format_args!("warning: {name}: {repairs}"));
+        }
+        if record.dimmed > 0 {
+            tell(format_args!(
+                "note: {name}: {} texels were dimmed to {}, the most that {format} holds; --extract-sun or --exposure would keep that light",
+                record.dimmed,
+                format.brightest(),
+            ));
+        }
+    }
+
+    fn print_json(&mut self, source: &Path, chosen: &Chosen, record: &Record) {
+        let export = &self.batch.export;
+        let mut line = record.to_json();
+        line["source"] = json!(source.to_string_lossy());
+        line["error"] = json!(null);
+        line["backend"] = json!(chosen.backend.to_string());
+        line["backend_reason"] = json!(chosen.reason.to_string());
+        line["target"] = json!(export.target.to_string());
+        line["format"] = json!(export.texel_format().to_string());
+        line["size"] = json!(export.settings.size);
+        line["mips"] = json!(export.mip_count());
+        line["load"] = json!(export.snippet(&record.name));
+        self.print(line);
+    }
+
+    fn print_text(&mut self, source: &Path, chosen: &Chosen, record: &Record) {
+        let export = &self.batch.export;
+        let name = source.display();
+        let files: Vec<_> = record.files.iter().map(|file| file.to_string_lossy()).collect();
+        let Times { decode, bake, encode, write } = record.times;
+        self.print(format!(
+            "Baked {} (size {}, {} mips, irradiance {}, {}) from {name} ({}, {}) in {:.2} s on {chosen}",
+            files.join(", "),
+            export.settings.size,
+            export.mip_count(),
+            export.settings.irradiance_size,
+            export.texel_format(),
+            record.layout,
+            record.color_space,
+            (decode + bake + encode + write).as_secs_f32(),
+        ));
+        if self.batch.reading.extract_sun {
+            self.print(record.sun.map_or(
+                format!("No sun: no small light dominates {name}, so its lighting is whole."),
+                describe_sun,
+            ));
+        }
+        if self.snippet.is_none() {
+            self.snippet = export.snippet(&record.name);
         }
     }
 

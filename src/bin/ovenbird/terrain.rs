@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Outcome {
     let inputs: Vec<&Path> = [&*args.source].into_iter().chain(args.color_map.as_deref()).collect();
     let folder = TileFolder::new(&args.output, args.depth, &inputs)?;
     let builder = args.builder()?;
-    let backend = args.backend.open_for(builder.needs_gpu())?;
+    let chosen = args.backend.open_for_chunks(&builder, folder.chunk_count(), args.tile_res)?;
     folder.create()?;
     let preview = args.preview.as_ref().map(Output::new).transpose()?;
     args.preview.iter().try_for_each(|preview| folder.check_apart(preview))?;
@@ -95,7 +95,7 @@ pub fn run(args: Args) -> Outcome {
 
     let mut globe = preview.as_ref().map(|_| GlobePreview::default());
     let warnings = terminal::with_progress("Baking", |watcher| {
-        args.bake(&builder, &backend, &folder, globe.as_mut(), watcher)
+        args.bake(&builder, &chosen.backend, &folder, globe.as_mut(), watcher)
     })?;
     args.print_warnings(&warnings);
     folder.write_manifest(&args.manifest_settings(&builder))?;
@@ -105,7 +105,7 @@ pub fn run(args: Args) -> Outcome {
     let count = folder.chunk_count();
     let seconds = started.elapsed().as_secs_f32();
     terminal::print(format_args!(
-        "Baked {count} chunks into {} in {seconds:.2} s on {backend}",
+        "Baked {count} chunks into {} in {seconds:.2} s on {chosen}",
         args.output.display()
     ))
 }

@@ -7,7 +7,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass, ComputePipeline, S
 
 use super::instrument::instrument;
 use crate::gpu::device::Gpu;
-use crate::gpu::driver::submission::Commands;
+use crate::gpu::driver::Commands;
 use crate::gpu::probe::Probe;
 use crate::gpu::record::create_buffer;
 use crate::schedule::GpuError;
@@ -82,6 +82,10 @@ struct Tallies {
 }
 
 impl Probe for Tallies {
+    fn rewrites_shaders(&self) -> bool {
+        true
+    }
+
     fn instrument<'s>(&self, wgsl: &'s str) -> Result<ShaderSource<'s>, GpuError> {
         Ok(ShaderSource::Naga(Cow::Owned(instrument(wgsl)?)))
     }

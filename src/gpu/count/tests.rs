@@ -2,7 +2,7 @@
 
 use super::counter::{Counter, DispatchCount};
 use super::weights::{BARRIER, BRANCH, MEMORY_ACCESS, SPECIAL, UNIFORM_ACCESS};
-use crate::gpu::driver::submission::Commands;
+use crate::gpu::driver::Commands;
 use crate::gpu::{Dispatch, test_gpu};
 
 /// What every shader here starts with: `results[0] = value;`.

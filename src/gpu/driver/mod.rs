@@ -3,8 +3,9 @@
 mod job;
 mod kernel;
 mod profiler;
-pub(super) mod submission;
+mod submission;
 
 pub(crate) use job::Job;
 pub(crate) use kernel::Kernel;
 pub use profiler::{DeviceTimes, Profiler};
+pub(crate) use submission::Commands;

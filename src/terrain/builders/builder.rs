@@ -71,6 +71,11 @@ impl Builder {
         self.terrain.cpu_form().is_none()
     }
 
+    /// About how long one CPU core takes to bake one chunk.
+    pub fn estimated_cost(&self, tile_res: u32) -> Cost {
+        Cost::from(tile_res).pow(2).saturating_mul(self.terrain.texel_cost())
+    }
+
     /// Refuses what [`bake_chunks`](crate::terrain::bake_chunks) would refuse of this builder. That
     /// includes a height map whose heights do not suit
     /// [its default scale](crate::terrain::HeightMap::check_default_scale).

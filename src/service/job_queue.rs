@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::error::{Busy, JobError};
 use super::ticket::Resolve;
-use super::{Busy, JobError};
 use crate::schedule::sync::lock;
 
 struct Queued {
@@ -14,7 +14,7 @@ struct Queued {
     run: Box<dyn FnOnce() + Send>,
 }
 
-pub(super) struct Lane {
+pub(super) struct JobQueue {
     capacity: usize,
     state: Mutex<State>,
     changed: Condvar,
@@ -27,7 +27,7 @@ struct State {
     is_closed: bool,
 }
 
-impl Lane {
+impl JobQueue {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, state: Mutex::default(), changed: Condvar::new() }
     }
@@ -39,6 +39,7 @@ impl Lane {
     ) -> Result<(), Busy> {
         let mut state = lock(&self.state);
         if state.queued.len() >= self.capacity {
+            // Jobs that were cancelled while they waited give up their places.
             state.queued.retain(|job| !job.ticket.is_resolved());
         }
         if state.queued.len() >= self.capacity {
@@ -49,7 +50,7 @@ impl Lane {
         Ok(())
     }
 
-    /// Runs jobs on this thread until the lane closes.
+    /// Runs jobs on this thread until the queue closes.
     pub fn work(&self) {
         loop {
             let idle = |state: &mut State| state.queued.is_empty() && !state.is_closed;
@@ -75,7 +76,7 @@ impl Lane {
         }
     }
 
-    /// Waits until the lane has no work, but no longer than `most`.
+    /// Waits until the queue has no work, but no longer than `most`.
     pub fn wait_until_idle(&self, most: Duration) {
         let busy = |state: &mut State| {
             !state.is_closed && (!state.queued.is_empty() || !state.running.is_empty())
