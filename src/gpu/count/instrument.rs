@@ -6,7 +6,7 @@ use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, St
 use super::weights::{BRANCH, Weights};
 use crate::schedule::GpuError;
 
-const BOOKKEEPING: &str = include_str!("../../../shaders/common/count.wgsl");
+const BOOKKEEPING: &str = include_str!("count.wgsl");
 
 /// The functions of `count.wgsl`.
 struct Hooks {
