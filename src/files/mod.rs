@@ -12,8 +12,6 @@ mod write;
 // What they share.
 mod claim;
 mod error;
-mod mark;
-mod ownership;
 mod raster;
 mod srgb;
 
@@ -22,7 +20,6 @@ pub use containers::{Container, CubeFile, Notes, TexelFormat};
 
 pub use error::{Cause, FileError};
 pub use export::{Baked, Encoded, Export, ExportError, Target, TileFolder, Turn};
-pub use ownership::check_replaceable;
 pub use preview::{GlobePreview, environment_preview};
 pub use read::{
     Description, ElevationError, ElevationReading, HeightEncoding, Layout, LevelSummary, Listing,
@@ -31,4 +28,4 @@ pub use read::{
     read_wgsl,
 };
 pub use srgb::from_srgb;
-pub use write::{Output, Staged, abandon_writes, check_distinct, encode_png};
+pub use write::{Output, Staged, abandon_writes, check_distinct, check_replaceable, encode_png};

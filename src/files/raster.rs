@@ -47,6 +47,7 @@ impl Sample {
         }
     }
 
+    /// Converts stored samples to floats, without scaling them.
     fn widen(self, bytes: &[u8], values: &mut [f32]) {
         fn each<T: bytemuck::Pod>(bytes: &[u8], values: &mut [f32], widen: impl Fn(T) -> f32) {
             for (value, &sample) in values.iter_mut().zip(bytemuck::cast_slice(bytes)) {
@@ -67,6 +68,26 @@ impl Sample {
     }
 }
 
+/// A picture's size in pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Size {
+    pub fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+}
+
+/// Other crates give a size as a width and a height.
+impl From<(u32, u32)> for Size {
+    fn from((width, height): (u32, u32)) -> Self {
+        Self { width, height }
+    }
+}
+
 /// Rows of pixels from the top. One or two channels are grey, and more start with red, green and blue.
 pub(super) struct Raster {
     pub width: usize,
@@ -80,14 +101,10 @@ pub(super) struct Raster {
 
 impl Raster {
     /// Zeroes to decode into. They take no memory until they are written.
-    pub fn zeroed(
-        (width, height): (u32, u32),
-        sample: Sample,
-        channels: usize,
-    ) -> Result<Self, RunError> {
-        let width = width as usize;
-        let height = height as usize;
-        let bytes = Pages::zeroed((width * height).saturating_mul(channels * sample.bytes()))?;
+    pub fn zeroed(size: Size, sample: Sample, channels: usize) -> Result<Self, RunError> {
+        let width = size.width as usize;
+        let height = size.height as usize;
+        let bytes = Pages::zeroed(size.area().saturating_mul(channels * sample.bytes()))?;
         Ok(Self { width, height, sample, channels, is_planar: false, bytes })
     }
 
@@ -117,6 +134,7 @@ impl Raster {
         }
     }
 
+    /// The bytes of one row, counted through all the planes.
     fn line(&self, index: usize, channels: usize) -> &[u8] {
         let len = self.width * channels * self.sample.bytes();
         &self.bytes[index * len..][..len]

@@ -25,7 +25,8 @@ fn the_check_values() {
 
 #[test]
 fn what_is_not_a_handle() {
-    let (depth, face) = (|depth: i64| depth << 40, |face: i64| face << 45);
+    let depth = |depth: i64| depth << 40;
+    let face = |face: i64| face << 45;
     for handle in [-1, 1 << 62, i64::MIN, face(20), depth(21), 1, depth(2) | 16] {
         assert_eq!(handle_decode(handle, 0), None, "{handle:#x}");
     }

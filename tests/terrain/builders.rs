@@ -83,7 +83,8 @@ fn the_twins_agree() {
 #[test]
 fn a_batch_beyond_one_buffer_and_a_tile_beyond_one_slice() {
     let Some(gpu) = gpu() else { return };
-    let (builder, ids) = (tilted_map(64), [chunk(2, 0), chunk(2, 1)]);
+    let builder = tilted_map(64);
+    let ids = [chunk(2, 0), chunk(2, 1)];
     for (cpu, gpu) in
         bake(&builder, &ids, 1024, &Threads).iter().zip(bake(&builder, &ids, 1024, gpu))
     {

@@ -28,13 +28,14 @@ fn assert_covered_once(planet: &Planet, viewer: DVec3, rng: &mut TestRng) {
         "overlap"
     );
 
-    let (up, horizon) = (viewer.normalize(), (1000.0 / viewer.length()).acos());
+    let up = viewer.normalize();
+    let horizon = (1000.0 / viewer.length()).acos();
     let (east, north) = up.any_orthonormal_pair();
     for share in
         [0.0, 0.999].into_iter().chain((0..10).map(|_| rng.random::<f64>())).collect::<Vec<_>>()
     {
-        let (sideways, tilt) =
-            (DVec2::from_angle(rng.random_range(0.0..6.3)), DVec2::from_angle(share * horizon));
+        let sideways = DVec2::from_angle(rng.random_range(0.0..6.3));
+        let tilt = DVec2::from_angle(share * horizon);
         let direction = up * tilt.x + (east * sideways.x + north * sideways.y) * tilt.y;
         assert_eq!(planet.drawn_over(direction).len(), 1, "a hole");
     }
@@ -44,11 +45,13 @@ fn fly(mut rng: TestRng) {
     let budget = [500, 100_000][rng.random_range(0..2)] * Surface::bytes_at(8);
     let mut planet =
         Planet::new(&SubmitQueue::new(), StreamSettings { memory_budget: budget, ..small() });
-    let (mut edits, mut in_the_post) = (Vec::new(), Vec::<(u32, RawSubmission)>::new());
+    let mut edits = Vec::new();
+    let mut delayed = Vec::<(u32, RawSubmission)>::new();
     let height = |id, edits: &[(DVec3, f64)]| {
         edits.iter().filter(|&&edit| touches(id, edit)).count() as f32 * STEP
     };
-    let (start, mut roots_arrived) = (rng.random_range(0.0..6.3), false);
+    let start = rng.random_range(0.0..6.3);
+    let mut roots_arrived = false;
 
     for frame in 0..20_000 {
         let progress = (f64::from(frame) / 900.0).min(1.0);
@@ -68,10 +71,10 @@ fn fly(mut rng: TestRng) {
                 let mut raw = level(request.handle, height(request.id, &edits));
                 raw.normals.truncate(if rng.random() { 64 } else { 0 });
                 let delay = if rng.random_ratio(1, 50) { 400 } else { 20 };
-                in_the_post.push((frame + rng.random_range(0..delay), raw));
+                delayed.push((frame + rng.random_range(0..delay), raw));
             }
         }
-        for (_, raw) in in_the_post.extract_if(.., |(due, _)| *due <= frame) {
+        for (_, raw) in delayed.extract_if(.., |(due, _)| *due <= frame) {
             assert!(matches!(
                 planet.queue.submit_raw(&raw),
                 Ok(()) | Err(SubmitError::ForeignTag(_))
@@ -82,7 +85,7 @@ fn fly(mut rng: TestRng) {
         if roots_arrived {
             assert_covered_once(&planet, viewer, &mut rng);
         }
-        if frame > 1000 && planet.streamer.pending() == 0 && in_the_post.is_empty() {
+        if frame > 1000 && planet.streamer.pending() == 0 && delayed.is_empty() {
             assert!(!edits.is_empty() && planet.drawn_over(viewer)[0].depth() >= 9);
             return planet.streamer.drawn().iter().for_each(|&id| {
                 assert_eq!(planet.realised[&id], height(id, &edits), "{id:?} is stale")

@@ -15,10 +15,8 @@ const SCALE: f32 = 0.25;
 fn wave(corners: Corners, n: u32, heading: f64) -> (Vec<f32>, Vec<(usize, DVec3)>) {
     let (east, north) = corners.centre().any_orthonormal_pair();
     let wavenumber = std::f64::consts::TAU / (38.0 * corners.edge() / f64::from(n));
-    let (along, amplitude) = (
-        (east * heading.cos() + north * heading.sin()) * wavenumber,
-        0.5 / wavenumber / f64::from(SCALE),
-    );
+    let along = (east * heading.cos() + north * heading.sin()) * wavenumber;
+    let amplitude = 0.5 / wavenumber / f64::from(SCALE);
     // A value that would show if a texel beyond the diagonal were read.
     let mut heights = vec![1e9; (n * n) as usize];
     let normals = triangle(corners, n).map(|(index, direction)| {
@@ -56,10 +54,8 @@ fn finite_differences_match_analytic_normals_on_every_texel() {
                     .iter()
                     .map(|&(texel, normal)| degrees_off(packed[texel], normal))
                     .collect();
-                let (mean, max) = (
-                    errors.iter().sum::<f64>() / errors.len() as f64,
-                    errors.into_iter().fold(0.0, f64::max),
-                );
+                let mean = errors.iter().sum::<f64>() / errors.len() as f64;
+                let max = errors.into_iter().fold(0.0, f64::max);
                 assert!(
                     mean <= 0.3 && max <= 2.0,
                     "{name}, tile_res {n}, depth {}: mean {mean}, max {max}",
@@ -96,7 +92,8 @@ fn the_smallest_and_largest_tiles_in_either_winding() {
 
 #[test]
 fn a_texel_beyond_the_diagonal_takes_the_nearest_normal_on_it() {
-    let (corners, n) = (chunk(1, 0).corners(), 21);
+    let corners = chunk(1, 0).corners();
+    let n = 21;
     let packed = fd_normals(&corners, n, SCALE, &wave(corners, n, 2.0).0).unwrap();
     let at = |x: usize, y: usize| packed[y * 21 + x];
     assert_eq!(

@@ -97,7 +97,8 @@ fn eight_threads_submit_100_000_surfaces_good_and_bad() {
         let mut last_valid = HashMap::new();
         for serial in 0..12_500u64 {
             let dice = (serial * 8 + thread).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-            let (planet, pick) = ((dice & 1) as usize, thread * 100 + (dice >> 1) % 100);
+            let planet = (dice & 1) as usize;
+            let pick = thread * 100 + (dice >> 1) % 100;
             let mut raw = level(handle(&planets[planet], pick), serial as f32);
             raw.heights[0] = f32::NAN;
             let expected = match (dice >> 12) % 10 {

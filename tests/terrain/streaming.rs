@@ -268,7 +268,8 @@ fn silence_and_malformed_answers_back_off_and_are_reported_once() {
 fn chunks_that_are_never_answered_do_not_halt_the_others() {
     let mut planet =
         Planet::new(&SubmitQueue::new(), StreamSettings { max_bakes_per_frame: 2, ..small() });
-    let (home, mut ignored) = (ChunkId::root_towards(UP).face(), HashSet::new());
+    let home = ChunkId::root_towards(UP).face();
+    let mut ignored = HashSet::new();
     for _ in 0..5000 {
         let (answered, silent): (Vec<_>, Vec<_>) =
             planet.frame(LOW).into_iter().partition(|request| request.id.face() == home);
@@ -335,7 +336,8 @@ fn collision_chunks_surround_a_point_at_about_the_cell_size() {
 
 #[test]
 fn a_mesh_lies_on_the_ground_faces_outwards_and_is_closed_by_its_skirt() {
-    let (id, settings) = (crate::chunk(14, 5), StreamSettings { height_scale: 0.5, ..small() });
+    let id = crate::chunk(14, 5);
+    let settings = StreamSettings { height_scale: 0.5, ..small() };
     let submission = validate_submission(&level(0, 0.25), 8).unwrap();
     for n in [1, 2, 16] {
         let grid = ChunkGrid::new(n);

@@ -20,7 +20,8 @@ fn heights_colours_and_normals_follow_the_code_and_its_parameters() {
     assert_eq!(wgsl.parameters().collect::<Vec<_>>(), [("tile", Some(9.0)), ("params", None)]);
     let builder =
         wgsl.with_parameter("tile", 0.25).unwrap().with_parameter("params", -0.5).unwrap().into();
-    let (ids, slope) = ([0, 5, 12, 20].map(|depth| chunk(depth, 2)), DVec3::new(-0.5, 0.25, 0.0));
+    let ids = [0, 5, 12, 20].map(|depth| chunk(depth, 2));
+    let slope = DVec3::new(-0.5, 0.25, 0.0);
     for (id, surface) in ids.iter().zip(bake(&builder, &ids, 33, gpu)) {
         for (texel, d) in triangle(id.corners(), 33) {
             assert!((f64::from(surface.heights()[texel]) - slope.dot(d)).abs() < 1e-6);

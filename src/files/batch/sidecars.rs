@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::files::mark::{BAKE_KEY, sidecar, start_of};
+use crate::files::write::mark::{BAKE_KEY, sidecar, start_of};
 
 pub(super) const HARMONICS_ENDING: &str = "_sh.json";
 pub(super) const SUN_ENDING: &str = "_sun.json";

@@ -7,6 +7,7 @@ use super::strips::Strips;
 use super::{Container, Notes, TexelFormat};
 use crate::environment::Cube;
 use crate::files::Cause;
+use crate::files::raster::Size;
 
 /// The edge of the largest cube that a bake makes.
 const LARGEST: u32 = 2048;
@@ -35,7 +36,8 @@ impl CubeFile {
             return Ok(Self { container: Container::Exr, format, levels: strips.decode()?, notes });
         }
         let texture = StoredTexture::parse(bytes)?;
-        check_shape((texture.width, texture.height), texture.faces, texture.levels.len() as u32)?;
+        let face_size = Size { width: texture.width, height: texture.height };
+        check_shape(face_size, texture.faces, texture.levels.len() as u32)?;
         let format = match texture.encoding {
             Encoding::Dds(Format::R32G32B32A32_FLOAT) => TexelFormat::Rgba32f,
             Encoding::Dds(Format::R16G16B16A16_FLOAT) => TexelFormat::Rgba16f,
@@ -62,7 +64,7 @@ impl CubeFile {
 }
 
 /// Refuses a shape that no bake has.
-fn check_shape((width, height): (u32, u32), faces: u32, levels: u32) -> Result<(), Cause> {
+fn check_shape(Size { width, height }: Size, faces: u32, levels: u32) -> Result<(), Cause> {
     let is_cube = width == height && faces == 6 && width.is_power_of_two() && width <= LARGEST;
     if is_cube && (1..=width.ilog2() + 1).contains(&levels) {
         Ok(())

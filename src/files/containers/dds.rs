@@ -8,7 +8,7 @@ use dds::{DecodingError, Format};
 use super::stored::{Encoding, Extent, Level, StoredTexture, span};
 use super::{Container, Notes, TexelFormat, Texture};
 use crate::files::Cause;
-use crate::files::mark::{DDS_MARK_AT, WRITER};
+use crate::files::write::mark::{DDS_MARK_AT, WRITER};
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
     let format = match texture.format {
@@ -18,10 +18,10 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
         TexelFormat::Bc6h => DxgiFormat::BC6H_UF16,
     };
     let header = Header::from(Dx10Header::new_cube_map(texture.size, texture.size, format));
-    let mut front = Vec::new();
-    header.with_mipmap_count(texture.levels.len() as u32).write(&mut front)?;
-    front[DDS_MARK_AT..][..WRITER.len()].copy_from_slice(WRITER.as_bytes());
-    file.write_all(&front)?;
+    let mut header_bytes = Vec::new();
+    header.with_mipmap_count(texture.levels.len() as u32).write(&mut header_bytes)?;
+    header_bytes[DDS_MARK_AT..][..WRITER.len()].copy_from_slice(WRITER.as_bytes());
+    file.write_all(&header_bytes)?;
     for face in 0..6 {
         for level in &texture.levels {
             file.write_all(&level[face * level.len() / 6..][..level.len() / 6])?;

@@ -37,12 +37,19 @@ impl fmt::Display for TexelFormat {
     }
 }
 
+pub(in crate::files) struct EncodedCube {
+    pub bytes: Pages<u8>,
+    /// The texels that were scaled down into the format's range.
+    pub dimmed: usize,
+}
+
 impl TexelFormat {
     /// The largest value that it holds.
     pub fn brightest(self) -> f32 {
         match self {
             Self::Rgba32f => f32::MAX,
             Self::Rgba16f | Self::Bc6h => f16::MAX.to_f32(),
+            // 511 / 512 of 2¹⁶: the largest mantissa at the largest exponent.
             Self::Rgb9e5 => 65_408.0,
         }
     }
@@ -61,13 +68,14 @@ impl TexelFormat {
         across * across * self.unit_bytes()
     }
 
-    /// The cube times `gain`, and how many of its texels were beyond the range.
+    /// Encodes the cube times `gain`.
     pub(in crate::files) fn encode(
         self,
         cube: CubeView<'_>,
         gain: f32,
-    ) -> Result<(Pages<u8>, usize), RunError> {
-        let (size, face_bytes) = (cube.size() as usize, self.face_bytes(cube.size()));
+    ) -> Result<EncodedCube, RunError> {
+        let size = cube.size() as usize;
+        let face_bytes = self.face_bytes(cube.size());
         let mut bytes = Pages::zeroed(6 * face_bytes)?;
         // A strip is a row of blocks, or a whole face if that is smaller.
         let rows = size.min(BLOCK);
@@ -77,13 +85,13 @@ impl TexelFormat {
             texels.resize(rows * size, Texel::default());
             bytemuck::cast_slice_mut(texels).copy_from_slice(strip);
             vectorised!(_simd => {
-                let beyond = fit(texels, gain, self.brightest());
+                let dimmed = scale_into_range(texels, gain, self.brightest());
                 self.encode_strip(texels, size, target);
-                beyond
+                dimmed
             })
         };
-        let beyond = strips.zip(targets).map_init(Vec::new, encode).sum();
-        Ok((bytes, beyond))
+        let dimmed = strips.zip(targets).map_init(Vec::new, encode).sum();
+        Ok(EncodedCube { bytes, dimmed })
     }
 
     #[inline(always)]
@@ -112,30 +120,41 @@ impl TexelFormat {
 
 /// Multiplies colours by `gain`, scales down those above `brightest`, and counts them.
 #[inline(always)]
-fn fit(texels: &mut [Texel], gain: f32, brightest: f32) -> usize {
+fn scale_into_range(texels: &mut [Texel], gain: f32, brightest: f32) -> usize {
+    // Floats that are not negative sort as their bits do, and comparing integers vectorises.
     let peak = texels.as_flattened().iter().fold(0, |most, value| value.to_bits().max(most));
     if gain == 1.0 && f32::from_bits(peak) <= brightest {
         return 0;
     }
-    let mut beyond = 0;
+    let mut dimmed = 0;
     for texel in texels {
         let colour = Vec4::from(*texel).truncate() * gain;
-        beyond += usize::from(colour.max_element() > brightest);
+        dimmed += usize::from(colour.max_element() > brightest);
         let scale = (brightest / colour.max_element()).min(1.0);
         *texel = (colour * scale).min(Vec3::splat(brightest)).extend(1.0).to_array();
     }
-    beyond
+    dimmed
 }
 
-/// Works on bits, so that a loop of it runs in vector instructions.
+/// Three mantissas from the lowest bit up, and then the exponent that they share. It works on the
+/// bits of the floats, so that a loop of it runs in vector instructions.
 #[inline(always)]
 fn pack_rgb9e5([r, g, b, _]: Texel) -> u32 {
-    const SMALLEST_EXPONENT: u32 = 127 - 16;
-    let most = r.to_bits().max(g.to_bits()).max(b.to_bits());
-    // Half of the ninth bit is added, since rounding may carry into the exponent.
-    let exponent = ((most + (1 << 14)) >> 23).max(SMALLEST_EXPONENT);
-    // Adding this power of two rounds a value and leaves its nine bits at the end of the sum.
-    let shifter = f32::from_bits((exponent + 15) << 23);
-    let [r, g, b] = [r, g, b].map(|value| (value + shifter).to_bits() & 511);
-    r | g << 9 | b << 18 | (exponent - SMALLEST_EXPONENT) << 27
+    const MANTISSA_BITS: u32 = 9;
+    const F32_FRACTION_BITS: u32 = 23;
+    // An f32 has 24 significant bits, of which this many are rounded away.
+    const DROPPED_BITS: u32 = F32_FRACTION_BITS + 1 - MANTISSA_BITS;
+    // The f32 exponent that a stored one of 0 stands for. Its bias is 15 against the f32's 127, and
+    // its mantissas start one place lower, as they have no hidden bit.
+    const SMALLEST_EXPONENT: u32 = 127 - 15 - 1;
+
+    let largest = r.to_bits().max(g.to_bits()).max(b.to_bits());
+    // Rounding may carry into the exponent, so half of the last kept bit is added first.
+    let rounded = largest + (1 << (DROPPED_BITS - 1));
+    let exponent = (rounded >> F32_FRACTION_BITS).max(SMALLEST_EXPONENT);
+    // Adding this power of two rounds a value, and leaves its mantissa in the lowest bits of the sum.
+    let shifter = f32::from_bits((exponent + DROPPED_BITS) << F32_FRACTION_BITS);
+    let [r, g, b] = [r, g, b].map(|value| (value + shifter).to_bits() & ((1 << MANTISSA_BITS) - 1));
+    let stored_exponent = exponent - SMALLEST_EXPONENT;
+    r | g << MANTISSA_BITS | b << (2 * MANTISSA_BITS) | stored_exponent << (3 * MANTISSA_BITS)
 }

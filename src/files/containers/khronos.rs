@@ -4,8 +4,8 @@ use dds::Format::*;
 
 use super::Notes;
 use super::stored::Encoding::{self, Dds, Rgb};
-use crate::files::mark::WRITER;
 use crate::files::raster::Sample;
+use crate::files::write::mark::WRITER;
 
 /// Each encoding that is read, with its internal formats in OpenGL and its formats in Vulkan. The
 /// sRGB forms come second.
@@ -48,11 +48,13 @@ pub(super) fn key_values(notes: &Notes) -> Vec<u8> {
     for (key, value) in [&writer].into_iter().chain(notes) {
         let pair = format!("{key}\0{value}\0");
         bytes.extend((pair.len() as u32).to_le_bytes().iter().chain(pair.as_bytes()));
+        // Each pair is padded to a whole number of words.
         bytes.resize(bytes.len().next_multiple_of(4), 0);
     }
     bytes
 }
 
+/// The inverse of [`key_values`].
 pub(super) fn notes_of(pairs: &[u8]) -> Notes {
     let pairs = ktx2::KeyValueDataIterator::new(pairs);
     let text = |value| String::from_utf8_lossy(value).trim_end_matches('\0').to_owned();

@@ -22,14 +22,31 @@ const GL_RGBA16F: u32 = 0x881a;
 const GL_R11F_G11F_B10F: u32 = 0x8c3a;
 /// Rows and faces start at multiples of this many bytes.
 const ALIGNMENT: usize = 4;
-/// The byte order, then the type, its size, the format, the internal format and its base.
-const HALF_FLOATS: [u32; 6] = [LITTLE_ENDIAN, GL_HALF_FLOAT, 2, GL_RGBA, GL_RGBA16F, GL_RGBA];
+const HALF_FLOATS: TexelType = TexelType {
+    data_type: GL_HALF_FLOAT,
+    data_type_bytes: 2,
+    format: GL_RGBA,
+    internal_format: GL_RGBA16F,
+    base_internal_format: GL_RGBA,
+};
+
+/// The texels, as OpenGL describes them.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct TexelType {
+    data_type: u32,
+    data_type_bytes: u32,
+    format: u32,
+    internal_format: u32,
+    base_internal_format: u32,
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Header {
     magic: [u8; 12],
-    texels: [u32; 6],
+    byte_order: u32,
+    texels: TexelType,
     width: u32,
     height: u32,
     depth: u32,
@@ -43,6 +60,7 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
     let pairs = key_values(&texture.notes);
     let header = Header {
         magic: MAGIC,
+        byte_order: LITTLE_ENDIAN,
         texels: HALF_FLOATS,
         width: texture.size,
         height: texture.size,
@@ -106,12 +124,12 @@ impl Header {
     /// The type and the format say what the bytes are. Only packed and compressed texels need the
     /// internal format, which older writers leave without a size.
     fn encoding(&self) -> Result<Encoding, Cause> {
-        let [byte_order, data_type, _, format, internal_format, _] = self.texels;
-        if byte_order != LITTLE_ENDIAN {
+        let TexelType { data_type, format, internal_format, .. } = self.texels;
+        if self.byte_order != LITTLE_ENDIAN {
             return Err(Cause::TexelFormat("big-endian".into()));
         }
         let plain = match (format, data_type) {
-            // cmgen says bytes of its packed floats.
+            // cmgen gives the type of its packed floats as bytes, so only the internal format is right.
             _ if internal_format == GL_R11F_G11F_B10F && data_type == GL_UNSIGNED_BYTE => None,
             (GL_RGB, GL_UNSIGNED_BYTE) => Some(Encoding::Rgb(Sample::U8)),
             (GL_RGB, GL_HALF_FLOAT) => Some(Encoding::Rgb(Sample::F16)),

@@ -33,7 +33,9 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
     let format = vulkan(texture.format);
     let (basic, type_size) = dfd::Basic::from_format(format).map_err(|_| Cause::OtherTexels)?;
     let block = dfd::Block::Basic(basic).to_vec();
-    let descriptor = [&(4 + block.len() as u32).to_le_bytes()[..], &block].concat();
+    // The descriptor starts with its own length, which counts that word too.
+    let descriptor =
+        [&((size_of::<u32>() + block.len()) as u32).to_le_bytes()[..], &block].concat();
     let pairs = key_values(&texture.notes);
     let descriptor_start = Header::LENGTH + stored.len() * LevelIndex::LENGTH;
     let header = Header {
@@ -56,10 +58,11 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
         },
     };
 
-    // The smallest mip comes first. Plain ones start on a whole unit, and so does each after the first.
+    // The smallest mip comes first. An uncompressed one must start at a multiple of the texel's or
+    // block's size. Each is a whole number of those, so only the first needs padding.
     let alignment = if zstd > 0 { 1 } else { texture.format.unit_bytes() };
     let start = (descriptor_start + descriptor.len() + pairs.len()).next_multiple_of(alignment);
-    let mut front = header.as_bytes().to_vec();
+    let mut preamble = header.as_bytes().to_vec();
     for (mip, level) in texture.levels.iter().enumerate() {
         let smaller: usize = stored[mip + 1..].iter().map(|level| level.len()).sum();
         let entry = LevelIndex {
@@ -67,15 +70,15 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
             byte_length: stored[mip].len() as u64,
             uncompressed_byte_length: level.len() as u64,
         };
-        front.extend(entry.as_bytes());
+        preamble.extend(entry.as_bytes());
     }
-    front.extend(descriptor.iter().chain(&pairs));
-    front.resize(start, 0);
-    file.write_all(&front)?;
+    preamble.extend(descriptor.iter().chain(&pairs));
+    preamble.resize(start, 0);
+    file.write_all(&preamble)?;
     Ok(stored.iter().rev().try_for_each(|level| file.write_all(level))?)
 }
 
-/// Not through `ktx2::Reader`, which panics on a damaged format descriptor.
+/// Reads the header. This does not use `ktx2::Reader`, which panics on a damaged format descriptor.
 pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
     let (header, mut index) = file.split_first_chunk().ok_or(Cause::Truncated)?;
     let header = Header::from_bytes(header)?;
@@ -131,6 +134,7 @@ fn is_srgb(transfer: u8, is_low_range: bool) -> Result<bool, Cause> {
     }
 }
 
+/// The `colorInteropID` of the descriptor's primaries, or `None` for Rec. 709's.
 fn interop_id(primaries: u8) -> Result<Option<&'static str>, Cause> {
     use ktx2::ColorPrimaries as Primaries;
     match Primaries::new(primaries) {

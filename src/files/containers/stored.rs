@@ -9,7 +9,7 @@ use super::{Container, Notes};
 use crate::files::Cause;
 use crate::files::claim::{ZSTD_RATIO, check_claim};
 use crate::files::error::one_line;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{self, Raster, Sample};
 use crate::schedule::pages::Pages;
 
 /// How the texels are stored.
@@ -61,6 +61,7 @@ pub(super) enum Level {
     Zstd(Range<usize>),
 }
 
+/// What a file's header says, and where in the file its texels are.
 pub(in crate::files) struct StoredTexture {
     pub container: Container,
     pub width: u32,
@@ -115,24 +116,28 @@ impl StoredTexture {
     pub fn decode(&self, file: &[u8], mip: usize) -> Result<Raster, Cause> {
         let width = (self.width >> mip).max(1);
         let height = (self.height >> mip).max(1);
-        let expanded;
+        let decompressed;
         let faces: Vec<&[u8]> = match &self.levels[mip] {
             Level::Plain(faces) => faces.iter().map(|face| &file[face.clone()]).collect(),
             Level::Zstd(stored) => {
                 let face_bytes = self.encoding.face_bytes(width, height, 1);
-                expanded =
-                    expand(&file[stored.clone()], face_bytes.saturating_mul(self.faces as usize))?;
-                expanded.chunks(face_bytes).collect()
+                decompressed = decompress(
+                    &file[stored.clone()],
+                    face_bytes.saturating_mul(self.faces as usize),
+                )?;
+                decompressed.chunks(face_bytes).collect()
             }
         };
 
         let plain = self.encoding.plain_channels();
         let decoded = if self.encoding.is_low_range() { Sample::U8 } else { Sample::F32 };
         let (sample, channels) = plain.unwrap_or((decoded, 3));
-        let mut raster = Raster::zeroed((width, height * self.faces), sample, channels)?;
+        let stacked = raster::Size { width, height: height * self.faces };
+        let mut raster = Raster::zeroed(stacked, sample, channels)?;
         let row_bytes = channels * sample.bytes() * width as usize;
         let targets = raster.bytes.par_chunks_mut(row_bytes * height as usize);
         targets.zip(faces).try_for_each(|(target, mut face)| {
+            // Plain channels are copied row by row, which drops any padding after each row.
             let (Encoding::Dds(format), None) = (self.encoding, plain) else {
                 let rows =
                     target.chunks_mut(row_bytes).zip(face.chunks(face.len() / height as usize));
@@ -149,11 +154,11 @@ impl StoredTexture {
     }
 }
 
-fn expand(stored: &[u8], len: usize) -> Result<Pages<u8>, Cause> {
+fn decompress(stored: &[u8], len: usize) -> Result<Pages<u8>, Cause> {
     check_claim(len, stored.len() as u64, ZSTD_RATIO)?;
-    let mut expanded = Pages::zeroed(len)?;
-    let written = zstd::bulk::decompress_to_buffer(stored, &mut expanded[..])?;
-    if written < len { Err(Cause::Truncated) } else { Ok(expanded) }
+    let mut decompressed = Pages::zeroed(len)?;
+    let written = zstd::bulk::decompress_to_buffer(stored, &mut decompressed[..])?;
+    if written < len { Err(Cause::Truncated) } else { Ok(decompressed) }
 }
 
 impl From<dds::DecodingError> for Cause {

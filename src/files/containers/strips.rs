@@ -13,8 +13,12 @@ use exr::prelude::{Compression, IntegerBounds, LineOrder, Text, f16};
 use super::{Notes, TexelFormat, Texture};
 use crate::environment::Cube;
 use crate::files::Cause;
+use crate::files::raster::Size;
 
-/// In the file's order, which is the reverse of a texel's.
+/// Lines are written one by one, so they are gathered into large writes.
+const WRITE_BUFFER_BYTES: usize = 1 << 20;
+
+/// OpenEXR sorts channels by name, which is the reverse of their order in a texel.
 const CHANNELS: [&str; 4] = ["A", "B", "G", "R"];
 
 /// The first part's name, "mip0", marks the file as a bake.
@@ -43,14 +47,15 @@ fn headers(size: u32, levels: usize, format: TexelFormat, notes: &Notes) -> Vec<
     (0..levels).map(header).collect()
 }
 
-/// For each sample of a line in the file's order, its place among the line's texels.
+/// A line in the file holds one whole channel after another. For each of its samples in turn, this
+/// gives the index of that sample in a line of RGBA texels.
 fn places(width: usize) -> impl Iterator<Item = usize> {
     (0..4).rev().flat_map(move |channel| (0..width).map(move |x| 4 * x + channel))
 }
 
 pub(super) fn write(texture: &Texture, file: &mut (impl Write + Seek)) -> Result<(), Cause> {
     let unit = texture.format.unit_bytes();
-    let file = std::io::BufWriter::with_capacity(1 << 20, file);
+    let file = std::io::BufWriter::with_capacity(WRITE_BUFFER_BYTES, file);
     let headers = headers(texture.size, texture.levels.len(), texture.format, &texture.notes);
     exr::block::write(file, headers.into(), true, |meta, writer| {
         // Uncompressed, a block is one line.
@@ -71,6 +76,7 @@ pub(super) fn write(texture: &Texture, file: &mut (impl Write + Seek)) -> Result
     Ok(())
 }
 
+/// A line of RGBA texels, whose samples have `SAMPLE` bytes each, in the order of the file.
 fn in_planes<const SAMPLE: usize>(line: &[u8], width: usize) -> Vec<u8> {
     let (samples, _) = line.as_chunks::<SAMPLE>();
     let mut planes = Vec::with_capacity(4 * width);
@@ -86,9 +92,9 @@ impl<'a> Strips<'a> {
         Ok(Self(exr::block::read(Cursor::new(bytes), true)?))
     }
 
-    pub fn face_size(&self) -> (u32, u32) {
+    pub fn face_size(&self) -> Size {
         let strip = self.0.headers()[0].layer_size;
-        (strip.x() as u32, strip.y() as u32 / 6)
+        Size { width: strip.x() as u32, height: strip.y() as u32 / 6 }
     }
 
     pub fn level_count(&self) -> u32 {
@@ -115,17 +121,14 @@ impl<'a> Strips<'a> {
 
     /// The mips, if the parts are laid out as [`write`] lays them.
     pub fn decode(self) -> Result<Vec<Cube>, Cause> {
-        let (size, _) = self.face_size();
+        let size = self.face_size().width;
         let format = self.format();
         let parts = self.0.headers();
         let shape = |part: &Header| {
             (part.layer_size, part.channels.clone(), part.compression, part.blocks, part.deep)
         };
-        if !parts
-            .iter()
-            .map(shape)
-            .eq(headers(size, parts.len(), format, &Notes::new()).iter().map(shape))
-        {
+        let expected = headers(size, parts.len(), format, &Notes::new());
+        if !parts.iter().map(shape).eq(expected.iter().map(shape)) {
             return Err(Cause::OtherTexels);
         }
         let mut cubes: Vec<_> = (0..parts.len()).map(|mip| Cube::new(size >> mip)).collect();

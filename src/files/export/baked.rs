@@ -113,9 +113,9 @@ impl Baked {
         let mut texture = Texture { size: cubes[0].size(), format, levels: Vec::new(), notes };
         let mut dimmed = 0;
         for cube in cubes.iter().copied().chain(padding.iter().map(Cube::view)) {
-            let (level, out_of_range) = format.encode(cube, gain)?;
-            texture.levels.push(level);
-            dimmed += out_of_range;
+            let level = format.encode(cube, gain)?;
+            texture.levels.push(level.bytes);
+            dimmed += level.dimmed;
         }
         let zstd = self.export.zstd.or(preset.zstd).unwrap_or(0);
         Ok(Encoded { dimmed, body: Body::Texture { container, texture, zstd } })

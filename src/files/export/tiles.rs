@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::files::error::naming;
-use crate::files::mark::{MANIFEST_START, has_mark, start_of};
+use crate::files::write::mark::{MANIFEST_START, has_mark, start_of};
 use crate::files::write::{FolderLock, encode_grey};
 use crate::files::{Cause, FileError, Output, check_distinct, check_replaceable, encode_png};
 use crate::terrain::{ChunkId, Rgba8, Surface};

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::{Input, Layout, Picture, read_payload};
 use crate::environment::{CubeView, HdrImage, prefilter_roughness};
 use crate::files::error::naming;
-use crate::files::mark::has_mark;
+use crate::files::raster::Size;
+use crate::files::write::mark::has_mark;
 use crate::files::{Cause, Container, CubeFile, FileError, Notes};
 
 /// A JSON array with more entries is only counted. This many shows a set of harmonics in full.
@@ -159,14 +160,15 @@ fn cubes(path: &Path) -> Result<Description, Cause> {
 fn picture(input: Input) -> Result<Description, Cause> {
     let picture = Picture::read(input)?;
     let container = picture.kind;
-    let size = picture.size();
+    let Size { width, height } = picture.size();
     let layout = picture.implied_layout().ok();
     // A vertical strip or cross may be taller than any panorama.
     if layout.is_none() {
-        HdrImage::check_panorama_size(size.0, size.1)?;
+        HdrImage::check_panorama_size(width, height)?;
     }
     let (colors, color_space) = picture.into_colors()?;
-    let level = LevelSummary::new("picture".into(), size, colors.as_flattened().iter().copied());
+    let level =
+        LevelSummary::new("picture".into(), (width, height), colors.as_flattened().iter().copied());
     let color_space = Some(color_space);
     Ok(Description { layout, color_space, ..Description::new(container, vec![level]) })
 }

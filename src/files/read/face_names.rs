@@ -16,6 +16,10 @@ const WORDS: [[&str; 6]; 4] = [
 /// What stands before or after an axis's letter.
 const SIGNS: [[&str; 2]; 4] = [["p", "n"], ["pos", "neg"], ["positive", "negative"], ["+", "-"]];
 
+/// With fewer faces than this, the names are taken to match by chance, and not to be a cube that
+/// lacks some.
+const FEWEST_FACES: usize = 5;
+
 /// Six pictures in one folder whose names say which face each is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NamedFaces {
@@ -23,7 +27,8 @@ pub struct NamedFaces {
     pub(super) path: PathBuf,
     /// +X, -X, +Y, -Y, +Z, -Z.
     pub(super) files: [PathBuf; 6],
-    /// The names are words, which leave the arrangement open.
+    /// The names are words such as "left". Engines disagree on what those mean, so the faces must be
+    /// arranged by their seams.
     pub(super) by_words: bool,
 }
 
@@ -34,6 +39,16 @@ struct Group {
     before: String,
     after: String,
     extension: String,
+}
+
+impl Group {
+    /// A name for the whole set: what its faces' names share, or else the folder itself.
+    fn path_in(&self, folder: &Path) -> PathBuf {
+        let parts = [&self.before, &self.after]
+            .map(|part| part.trim_matches(|letter: char| !letter.is_alphanumeric()));
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        if parts.is_empty() { folder.to_owned() } else { folder.join(parts.join("_")) }
+    }
 }
 
 /// Takes every set of faces out of `pictures`, which are in `folder`. A set that lacks one is an error.
@@ -49,6 +64,7 @@ pub(super) fn take_sets(
         }
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
+    // A name may fit several schemes, so the most complete groups choose first.
     groups.sort_by_key(|(_, files)| files.iter().filter(|file| file.is_none()).count());
 
     let mut taken = HashSet::new();
@@ -56,15 +72,11 @@ pub(super) fn take_sets(
     for (group, files) in groups {
         let present: Vec<_> = files.iter().flatten().copied().cloned().collect();
         let is_free = present.iter().all(|file| !taken.contains(file));
-        if present.len() < 5 || !is_free || !present.iter().any(|file| is_square(file)) {
+        if present.len() < FEWEST_FACES || !is_free || !present.iter().any(|file| is_square(file)) {
             continue;
         }
         taken.extend(present.iter().cloned());
-        let parts = [&group.before, &group.after]
-            .map(|part| part.trim_matches(|letter: char| !letter.is_alphanumeric()));
-        let shared =
-            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
-        let path = if shared.is_empty() { folder.to_owned() } else { folder.join(shared) };
+        let path = group.path_in(folder);
         let by_words = group.scheme < WORDS.len();
         let missing = files.iter().position(Option::is_none).unwrap_or_default();
         sets.push(match present.try_into() {
@@ -79,9 +91,9 @@ pub(super) fn take_sets(
     sets
 }
 
-/// Six panoramas may be named "left", "right" and so on too.
+/// Whether a picture could be a face. Six panoramas may be named "left", "right" and so on too.
 fn is_square(path: &Path) -> bool {
-    Picture::open(path).is_ok_and(|picture| picture.size().0 == picture.size().1)
+    Picture::open(path).is_ok_and(|picture| picture.size().width == picture.size().height)
 }
 
 /// [`WORDS`], then px, pos_x, x-neg, +x and their like.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::formats::unread_by_name;
 use crate::files::error::naming;
-use crate::files::mark::is_ours;
+use crate::files::write::mark::is_ours;
 use crate::files::{Cause, FileError};
 
 /// The extensions of the pictures that are read, in lower case.
@@ -14,9 +14,15 @@ pub const EXTENSIONS: [&str; 14] = [
     "ktx2",
 ];
 
-/// The pictures to read, in the order of their names, and those that cannot be. Hidden files,
-/// subfolders and what Ovenbird wrote are in neither.
-pub(super) fn pictures_in(folder: &Path) -> Result<(Vec<PathBuf>, Vec<FileError>), FileError> {
+pub(super) struct Contents {
+    /// The pictures to read, in the order of their names.
+    pub pictures: Vec<PathBuf>,
+    /// Those that cannot be read.
+    pub skipped: Vec<FileError>,
+}
+
+/// Lists a folder. Hidden files, subfolders and what Ovenbird wrote are left out.
+pub(super) fn pictures_in(folder: &Path) -> Result<Contents, FileError> {
     let mut paths = naming(folder, |folder| {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Cause>>()
     })?;
@@ -36,7 +42,7 @@ pub(super) fn pictures_in(folder: &Path) -> Result<(Vec<PathBuf>, Vec<FileError>
             pictures.push(path);
         }
     }
-    Ok((pictures, skipped))
+    Ok(Contents { pictures, skipped })
 }
 
 fn is_hidden(path: &Path) -> bool {

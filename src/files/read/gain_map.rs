@@ -4,12 +4,10 @@ use glam::{Mat3, Vec3A};
 use rayon::prelude::*;
 use zencodec::gainmap::{GainMapParams, Iso21496Format, parse_iso21496_fmt};
 
-use super::Picture;
 use super::color::{ColorSpace, ColorTag, change_primaries};
-use super::picture::Channels;
 use super::xmp::Properties;
 use crate::files::Cause;
-use crate::files::raster::Raster;
+use crate::files::raster::{Raster, Size};
 
 pub(super) const XMP_NAMESPACE: &str = "http://ns.adobe.com/hdr-gain-map/1.0/";
 /// What the XMP form means by an offset that it leaves out.
@@ -17,10 +15,12 @@ const DEFAULT_OFFSET: f64 = 1.0 / 64.0;
 /// Rows of the picture in one task, which share the map's rows that they decode.
 const BAND_ROWS: usize = 16;
 
+/// A gain map whose pixels are not decoded yet.
 pub(super) struct GainMap {
     pub params: GainMapParams,
-    /// Its samples have eight bits.
-    pub picture: Box<Picture>,
+    pub color: ColorTag,
+    /// It must give samples of eight bits.
+    pub decode: Box<dyn FnOnce() -> Result<Raster, Cause> + Send>,
 }
 
 /// The metadata of ISO 21496-1, after its URN.
@@ -77,18 +77,18 @@ pub(super) struct Gains {
 
 impl GainMap {
     pub fn decode(self) -> Result<Gains, Cause> {
-        let Self { params, picture } = self;
-        let own_space = match &picture.color {
+        let Self { params, color, decode } = self;
+        let own_space = match &color {
             tag @ ColorTag::Icc(_) if !params.use_base_color_space => Some(ColorSpace::of(tag)?),
             _ => None,
         };
-        Ok(Gains { params, map: (picture.decode)(Channels::Color)?, own_space })
+        Ok(Gains { params, map: decode()?, own_space })
     }
 }
 
 impl Gains {
     /// Takes the base picture, linear in the primaries of `base`, to its full light in Rec. 709.
-    pub fn apply(&self, pixels: &mut [[f32; 3]], size: (u32, u32), base: &ColorSpace) {
+    pub fn apply(&self, pixels: &mut [[f32; 3]], size: Size, base: &ColorSpace) {
         let space = self.own_space.as_ref().unwrap_or(base);
         if space.matrix != base.matrix {
             let [from, to] = [base, space].map(|space| space.matrix.unwrap_or(Mat3::IDENTITY));
@@ -101,9 +101,10 @@ impl Gains {
 
 /// Each channel becomes (base + base offset) 2^(min + (max - min) g^(1 / γ)) - HDR offset, where g is
 /// the map's value from 0 to 1. A smaller map's gains are interpolated bilinearly.
-fn brighten(pixels: &mut [[f32; 3]], size: (u32, u32), map: &Raster, params: &GainMapParams) {
-    let width = size.0 as usize;
-    let height = size.1 as usize;
+fn brighten(pixels: &mut [[f32; 3]], size: Size, map: &Raster, params: &GainMapParams) {
+    let width = size.width as usize;
+    let height = size.height as usize;
+    // The gain of each eight-bit code, in each channel.
     let gains: [[f32; 256]; 3] = params.channels.map(|channel| {
         std::array::from_fn(|code| {
             let share = (code as f64 / 255.0).powf(1.0 / channel.gamma);

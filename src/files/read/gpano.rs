@@ -5,6 +5,7 @@ use glam::{DVec2, Mat3, dvec2};
 use super::xmp::Properties;
 use crate::environment::{HdrImage, Pixels, Shape};
 use crate::files::Cause;
+use crate::files::raster::Size;
 
 const NAMESPACE: &str = "http://ns.google.com/photos/1.0/panorama/";
 /// A resized picture keeps the shape that its tags give within this share, or within a pixel.
@@ -29,7 +30,8 @@ pub(super) struct Crop {
 
 impl Placement {
     /// `None` if the tags do not say that the picture is a panorama or a part of one.
-    pub fn of(xmp: Option<&[u8]>, (width, height): (u32, u32)) -> Result<Option<Self>, Cause> {
+    pub fn of(xmp: Option<&[u8]>, stored: Size) -> Result<Option<Self>, Cause> {
+        let Size { width, height } = stored;
         let tags = Properties::of(xmp, NAMESPACE)?;
         let projection = tags.text("ProjectionType");
         if let Some(other) = projection.filter(|name| !name.eq_ignore_ascii_case("equirectangular"))
@@ -61,10 +63,11 @@ impl Placement {
             pair("FullPanoWidthPixels", "FullPanoHeightPixels", DVec2::splat(whole_width / 2.0))?;
         let crop = pair("CroppedAreaImageWidthPixels", "CroppedAreaImageHeightPixels", size)?;
         let corner = pair("CroppedAreaLeftPixels", "CroppedAreaTopPixels", (whole - crop) / 2.0)?;
-        Self::of_crop(Crop { whole, size: crop, corner }, (width, height), tilt).map(Some)
+        Self::of_crop(Crop { whole, size: crop, corner }, stored, tilt).map(Some)
     }
 
-    pub fn of_crop(tagged: Crop, (width, height): (u32, u32), tilt: Mat3) -> Result<Self, Cause> {
+    /// Places a picture of the given size by a crop, which may have been written for another size.
+    pub fn of_crop(tagged: Crop, Size { width, height }: Size, tilt: Mat3) -> Result<Self, Cause> {
         let Crop { whole, size: crop, corner } = tagged;
         let size = dvec2(width.into(), height.into());
         // Programs that resize a picture seldom change its tags.

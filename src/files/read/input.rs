@@ -16,6 +16,7 @@ impl<T: Read + Seek + Send> ReadSeek for T {}
 
 pub(in crate::files) type Reader = BufReader<Box<dyn ReadSeek>>;
 
+/// A file that is open for reading. Decoders check a header's claims against `len`.
 pub(in crate::files) struct Input {
     pub reader: Reader,
     pub len: u64,

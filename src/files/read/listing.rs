@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::folder::{EXTENSIONS, pictures_in};
+use super::folder::{Contents, EXTENSIONS, pictures_in};
 use super::{Source, face_names};
 use crate::files::{Cause, FileError};
 
@@ -25,7 +25,7 @@ impl Listing {
         if !itself.is_folder() {
             return Ok(Self { sources: vec![itself], ..Self::default() });
         }
-        let (mut pictures, skipped) = pictures_in(path)?;
+        let Contents { mut pictures, skipped } = pictures_in(path)?;
         let mut listing = Self { skipped, ..Self::default() };
         for set in face_names::take_sets(path, &mut pictures) {
             match set {
@@ -38,12 +38,9 @@ impl Listing {
 
         if listing.sources.is_empty() {
             let none = FileError { path: path.to_owned(), cause: Cause::NoPictures(&EXTENSIONS) };
-            return Err(listing
-                .incomplete
-                .into_iter()
-                .chain(listing.skipped)
-                .next()
-                .unwrap_or(none));
+            // The reason that a picture was left out helps more than saying that there is none.
+            let mut reasons = listing.incomplete.into_iter().chain(listing.skipped);
+            return Err(reasons.next().unwrap_or(none));
         }
         Ok(listing)
     }

@@ -1,21 +1,17 @@
 //! A picture of any format whose header has been read.
 
-use std::path::Path;
-
-use bytemuck::Pod;
 use image::metadata::Orientation;
-use rayon::prelude::*;
+use zencodec::gainmap::GainMapParams;
 
+use super::Layout;
 use super::color::{ColorSpace, ColorTag};
 use super::gain_map::GainMap;
 use super::gpano::Crop;
-use super::{Input, Layout, formats};
-use crate::RunError;
+use super::orientation::{upright, upright_size};
 use crate::environment::Pixels;
 use crate::files::Cause;
 use crate::files::error::without_panic;
-use crate::files::raster::Raster;
-use crate::schedule::pages::Pages;
+use crate::files::raster::{Raster, Size};
 
 /// What a caller needs of a picture. A decoder may give more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,12 +33,13 @@ pub(super) struct GeoTags {
     pub metadata: Option<String>,
 }
 
-/// No pixel is decoded, or given memory, until its size has been checked by the caller.
+/// A file's header, with a function that decodes its pixels. The caller checks the size before it
+/// calls that, so a false header cannot take much memory.
 pub(in crate::files) struct Picture {
     /// The format's name.
     pub kind: &'static str,
-    /// The width and the height as stored, before `orientation`.
-    pub(super) stored_size: (u32, u32),
+    /// The size as stored, before `orientation`.
+    pub(super) stored_size: Size,
     pub(super) orientation: Orientation,
     /// The layout that the file itself declares.
     pub(super) layout: Option<Layout>,
@@ -60,7 +57,7 @@ impl Picture {
     /// A picture with no tag but its colour's.
     pub(super) fn new(
         kind: &'static str,
-        stored_size: (u32, u32),
+        stored_size: Size,
         color: ColorTag,
         decode: impl FnOnce(Channels) -> Result<Raster, Cause> + Send + 'static,
     ) -> Self {
@@ -79,29 +76,14 @@ impl Picture {
         }
     }
 
-    pub fn open(path: &Path) -> Result<Self, Cause> {
-        match Self::read(Input::open(path)?) {
-            // Some formats, such as TGA, have no signature.
-            Err(unknown @ Cause::NotPicture(_)) => {
-                Err(formats::unread_by_name(path).unwrap_or(unknown))
-            }
-            other => other,
-        }
-    }
-
-    /// The format is told by the content, not by a name.
-    pub fn read(input: Input) -> Result<Self, Cause> {
-        formats::open(input)
-    }
-
     /// The width and the height as a viewer shows it.
-    pub fn size(&self) -> (u32, u32) {
-        let (width, height) = self.stored_size;
-        if exchanges_axes(self.orientation) { (height, width) } else { (width, height) }
+    pub fn size(&self) -> Size {
+        upright_size(self.stored_size, self.orientation)
     }
 
     /// The stored values, upright, with no colour conversion.
     pub(super) fn into_raster(self, channels: Channels) -> Result<Raster, Cause> {
+        let Size { width, height } = self.size();
         let raster = (self.decode)(channels)?;
         if self.orientation == Orientation::NoTransforms {
             return Ok(raster);
@@ -109,10 +91,12 @@ impl Picture {
         let planes = if raster.is_planar { raster.channels } else { 1 };
         let pixel_bytes = raster.sample.bytes() * raster.channels / planes;
         let bytes = upright(&raster.bytes, self.stored_size, pixel_bytes, self.orientation)?;
-        let turned = exchanges_axes(self.orientation);
-        let width = if turned { raster.height } else { raster.width };
-        let height = if turned { raster.width } else { raster.height };
-        Ok(Raster { width, height, bytes, ..raster })
+        Ok(Raster { width: width as usize, height: height as usize, bytes, ..raster })
+    }
+
+    /// Takes this picture as the gain map of another.
+    pub(super) fn into_gain_map(self, params: GainMapParams) -> GainMap {
+        GainMap { params, color: self.color, decode: Box::new(|| (self.decode)(Channels::Color)) }
     }
 
     /// Linear Rec. 709 colours, upright, and the name of the colour space that they were stored in.
@@ -138,45 +122,4 @@ impl Picture {
         }
         Ok((Pixels::Mapped(pixels), name))
     }
-}
-
-/// The orientation that an EXIF block gives.
-pub(super) fn exif_orientation(exif: Option<&[u8]>) -> Orientation {
-    // WebP writers differ in whether they keep JPEG's prefix.
-    let exif = exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
-    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
-}
-
-fn exchanges_axes(orientation: Orientation) -> bool {
-    orientation.to_exif() >= 5
-}
-
-/// Turns one or more pictures of `stored_size`, whose pixels have `per_pixel` items each.
-fn upright<T: Pod + Send + Sync>(
-    stored: &[T],
-    stored_size: (u32, u32),
-    per_pixel: usize,
-    orientation: Orientation,
-) -> Result<Pages<T>, RunError> {
-    let width = stored_size.0 as usize;
-    let height = stored_size.1 as usize;
-    let turned = exchanges_axes(orientation);
-    let reverses_columns = matches!(orientation.to_exif(), 2 | 3 | 7 | 8);
-    let reverses_rows = matches!(orientation.to_exif(), 3 | 4 | 6 | 7);
-    let shown_width = if turned { height } else { width };
-    let shown_height = if turned { width } else { height };
-
-    let mut shown = Pages::zeroed(stored.len())?;
-    shown.par_chunks_mut(shown_width * per_pixel).enumerate().for_each(|(line, pixels)| {
-        let plane = &stored[line / shown_height * width * height * per_pixel..];
-        let y = line % shown_height;
-        for (x, pixel) in pixels.chunks_exact_mut(per_pixel).enumerate() {
-            let column = if turned { y } else { x };
-            let row = if turned { x } else { y };
-            let column = if reverses_columns { width - 1 - column } else { column };
-            let row = if reverses_rows { height - 1 - row } else { row };
-            pixel.copy_from_slice(&plane[(row * width + column) * per_pixel..][..per_pixel]);
-        }
-    });
-    Ok(shown)
 }

@@ -12,6 +12,8 @@ const POINTS: usize = 32;
 /// Another arrangement is taken only if its mismatch is below this share of the usual one's, so that
 /// faces which do not meet at all stay as they are named.
 const CLEARLY_BETTER: f32 = 0.7;
+/// Colours are capped here, so that an infinite one still gives a finite difference.
+const BRIGHTEST: f32 = 1e6;
 
 #[derive(Clone, Copy, Default)]
 struct Arrangement {
@@ -23,14 +25,17 @@ struct Arrangement {
 /// `faces` holds right, left, top, bottom, front and back, and ends as +X, -X, +Y, -Y, +Z, -Z.
 pub(super) fn arrange(faces: &mut [[f32; 3]], size: usize) {
     let usual = Arrangement::default();
-    let candidates = (0..32).map(|index: usize| Arrangement {
-        exchanges_left_and_right: index >= 16,
-        turns: [index % 4, index / 4 % 4],
+    // Either way round, with any of four turns of the top and of the bottom.
+    let candidates = [false, true].into_iter().flat_map(|exchanges_left_and_right| {
+        (0..4 * 4).map(move |index| Arrangement {
+            exchanges_left_and_right,
+            turns: [index % 4, index / 4],
+        })
     });
     let scored = candidates.map(|candidate| (candidate.mismatch(faces, size), candidate));
     let Some((least, best)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-    // A plain top or bottom meets its neighbours equally well at any turn, so the seams that the
-    // arrangement changes may be few, and are weighed alone.
+    // Only the seams of the faces that would move are compared. The others are the same either way,
+    // and would water the improvement down.
     let changed = |face: usize| best.source_face(face) != face || best.turns_of(face) > 0;
     let [before, after] = [usual, best].map(|own| own.mismatch_of(faces, size, changed));
     if !(least.is_finite() && after < CLEARLY_BETTER * before) {
@@ -68,8 +73,11 @@ impl Arrangement {
         let color = |direction: Vec3| {
             let (face, point) = face_towards(direction, size as u32);
             let [x, y] = point.to_array().map(|along| (along as usize).min(size - 1));
-            Vec3::from(faces[self.source(size, face, x, y)].map(|value| value.clamp(0.0, 1e6)))
+            Vec3::from(
+                faces[self.source(size, face, x, y)].map(|value| value.clamp(0.0, BRIGHTEST)),
+            )
         };
+        // A quarter of a pixel to either side of an edge, on a face that runs from -1 to 1.
         let nudge = 0.5 / size as f32;
         let mut total = 0.0;
         for face in (0..6).filter(|&face| counts(face)) {

@@ -92,15 +92,14 @@ impl Source {
 
     /// Reads it. Six pictures and a built-in source have their own layout, whatever `layout` is.
     pub fn open(&self, layout: Option<Layout>) -> Result<SourceFile, FileError> {
-        match (self, self.built_in().and_then(built_in_source)) {
-            (Self::Faces(faces), _) => SourceFile::of_faces(faces),
-            (Self::NamedFaces(faces), _) => SourceFile::of_named_faces(faces),
-            (Self::Picture(_), Some(image)) => Ok(SourceFile {
-                image,
-                layout: Layout::Panorama,
-                color_space: "linear Rec. 709".into(),
-            }),
-            (Self::Picture(path), None) => SourceFile::open(path, layout),
+        if let Some(image) = self.built_in().and_then(built_in_source) {
+            let color_space = "linear Rec. 709".into();
+            return Ok(SourceFile { image, layout: Layout::Panorama, color_space });
+        }
+        match self {
+            Self::Picture(path) => SourceFile::open(path, layout),
+            Self::Faces(faces) => SourceFile::of_faces(faces),
+            Self::NamedFaces(faces) => SourceFile::of_named_faces(faces),
         }
     }
 

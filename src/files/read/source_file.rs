@@ -6,10 +6,10 @@ use glam::Mat3;
 
 use super::cross::check_unused_cells;
 use super::gpano::{Crop, Placement};
-use super::layout::check_two_to_one;
-use super::{Input, Layout, NamedFaces, Picture, face_names, folder, seams};
+use super::{Input, Layout, NamedFaces, Picture, check_two_to_one, face_names, folder, seams};
 use crate::environment::{HdrImage, Pixels, Shape};
 use crate::files::error::naming;
+use crate::files::raster::Size;
 use crate::files::{Cause, FileError};
 
 /// An environment that was read, and how its file held it.
@@ -48,7 +48,7 @@ impl SourceFile {
         if !path.is_dir() {
             return naming(path, |path| Self::of_picture(Picture::open(path)?, layout));
         }
-        let mut sets = face_names::take_sets(path, &mut folder::pictures_in(path)?.0);
+        let mut sets = face_names::take_sets(path, &mut folder::pictures_in(path)?.pictures);
         match sets.pop() {
             Some(faces) if sets.is_empty() => Self::of_named_faces(&faces?),
             _ => Err(FileError { path: path.to_owned(), cause: Cause::NotOneCube }),
@@ -61,8 +61,8 @@ impl SourceFile {
     }
 
     fn of_picture(picture: Picture, chosen: Option<Layout>) -> Result<Self, Cause> {
-        let (width, height) = picture.size();
-        let (layout, placement) = picture.arrangement(chosen)?;
+        let Size { width, height } = picture.size();
+        let Arrangement { layout, placement } = picture.arrangement(chosen)?;
         let (pixels, color_space) = picture.into_colors()?;
         check_unused_cells(layout, &pixels, width, chosen.is_none())?;
         let image = match placement {
@@ -85,27 +85,31 @@ impl SourceFile {
         paths: &[impl AsRef<Path>; 6],
         arrange: fn(&mut [[f32; 3]], usize),
     ) -> Result<Self, FileError> {
-        let mut first: Option<(u32, String)> = None;
+        // The first face sets the size and names the colour space.
+        let mut edge = 0;
+        let mut color_space = String::new();
         let mut pixels = Pixels::from(Vec::new());
         for (face, path) in paths.iter().enumerate() {
             naming(path.as_ref(), |path| {
                 let picture = Picture::open(path)?;
-                let (width, height) = picture.size();
-                let edge = first.as_ref().map_or(width, |(edge, _)| *edge);
-                if (width, height) != (edge, edge) {
+                let Size { width, height } = picture.size();
+                if face == 0 {
+                    edge = width;
+                }
+                if width != edge || height != edge {
                     return Err(Cause::NotFace { width, height, edge });
                 }
                 HdrImage::check_cube_size(edge)?;
-                let (colors, color_space) = picture.into_colors()?;
+                let (colors, own_space) = picture.into_colors()?;
                 if face == 0 {
-                    first = Some((edge, color_space));
+                    color_space = own_space;
                     pixels = Pixels::black(6 * colors.len())?;
                 }
                 pixels[face * colors.len()..][..colors.len()].copy_from_slice(&colors);
                 Ok(())
             })?;
         }
-        let (edge, color_space) = first.unwrap_or_default();
+
         arrange(&mut pixels, edge as usize);
         Ok(Self {
             image: HdrImage::new(Shape::cube(edge), pixels),
@@ -115,19 +119,26 @@ impl SourceFile {
     }
 }
 
+/// How a picture covers the sphere.
+struct Arrangement {
+    layout: Layout,
+    /// Its place in a whole panorama, if its tags give one.
+    placement: Option<Placement>,
+}
+
 impl Picture {
     /// The layout that it would be read in, by its header alone.
     pub(in crate::files) fn implied_layout(&self) -> Result<Layout, Cause> {
-        Ok(self.arrangement(None)?.0)
+        Ok(self.arrangement(None)?.layout)
     }
 
-    /// Its layout, which its size fits, and its place on the sphere if its tags give one.
-    fn arrangement(&self, chosen: Option<Layout>) -> Result<(Layout, Option<Placement>), Cause> {
-        let (width, height) = self.size();
+    /// Decides on the layout, by `chosen`, the tags or else the shape, and checks that the size fits it.
+    fn arrangement(&self, chosen: Option<Layout>) -> Result<Arrangement, Cause> {
+        let Size { width, height } = self.size();
         // A cube map's faces are not a picture that could be laid out in another way.
         let known = self.layout.filter(|&own| own == Layout::Cube).or(chosen).or(self.layout);
         let placement = match known {
-            None => Placement::of(self.xmp.as_deref(), (width, height))?,
+            None => Placement::of(self.xmp.as_deref(), self.size())?,
             Some(_) => None,
         };
         // A crop of any other canvas says nothing of the sphere.
@@ -135,7 +146,7 @@ impl Picture {
             |crop: &Crop| check_two_to_one(crop.whole.x as u32, crop.whole.y as u32).is_ok();
         let placement = match self.crop.filter(is_of_panorama) {
             Some(crop) if known.is_none() && placement.is_none() => {
-                Some(Placement::of_crop(crop, (width, height), Mat3::IDENTITY)?)
+                Some(Placement::of_crop(crop, self.size(), Mat3::IDENTITY)?)
             }
             _ => placement,
         };
@@ -145,6 +156,6 @@ impl Picture {
             None => Layout::of_shape(width, height)?,
         };
         layout.check(width, height)?;
-        Ok((layout, placement))
+        Ok(Arrangement { layout, placement })
     }
 }

@@ -7,7 +7,7 @@ use image::error::{EncodingError, ImageFormatHint};
 use image::{ImageError, ImageFormat, RgbImage};
 
 use crate::files::Cause;
-use crate::files::mark::WRITER;
+use crate::files::write::mark::WRITER;
 
 /// The bytes of a PNG file.
 pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {

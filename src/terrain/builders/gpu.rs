@@ -13,6 +13,8 @@ use crate::{Cost, RunError};
 /// A builder's pipeline, with its own resources. Bindings 0 to 2 belong to `surface.wgsl`. The
 /// buffers are bound from 3 on, and the textures after them.
 pub(super) struct GpuForm {
+    /// Names its passes in profiles and in errors.
+    pub label: &'static str,
     pub pipeline: ComputePipeline,
     pub buffers: Vec<Buffer>,
     pub textures: Vec<TextureView>,
@@ -83,8 +85,8 @@ impl SurfaceBake {
             let buffers = [&tiles, &output].into_iter().chain(&self.form.buffers);
             let textures = self.form.textures.iter().map(BindingResource::TextureView);
             let resources = buffers.map(Buffer::as_entire_binding).chain(textures);
-            let pipeline = &self.form.pipeline;
-            job.record(&[gpu.bind_pipeline("surface", pipeline, &params, resources, count)]);
+            let GpuForm { label, pipeline, .. } = &self.form;
+            job.record(&[gpu.bind_pipeline(label, pipeline, &params, resources, count)]);
             unreported_cost = count as Cost * self.texel_cost;
         }
         // Reporting a cost may end the slice. The last one waits until here, so that the readback

@@ -4,7 +4,7 @@ use glam::dvec2;
 use moxcms::{CicpColorPrimaries, ColorPrimaries, TransferCharacteristics};
 
 use super::primaries::{D65, Primaries};
-use super::{ColorSpace, Curve, Transfer};
+use super::space::{ColorSpace, Curve, Transfer};
 use crate::files::Cause;
 
 /// ITU-R BT.2408's diffuse white, which becomes 1: 203 cd/m² of PQ's 10,000.
@@ -76,6 +76,7 @@ impl Cicp {
         let refused = || unknown("primaries", self.primaries);
         let code = CicpColorPrimaries::try_from(self.primaries).map_err(|_| refused())?;
         let white = match code {
+            // The white points that H.273 gives: CIE illuminant C, and that of DCI-P3.
             Bt470M | GenericFilm => dvec2(0.310, 0.316),
             Smpte431 => dvec2(0.314, 0.351),
             Xyz => return Err(refused()),

@@ -2,11 +2,12 @@
 
 use glam::{DMat3, Mat3};
 use moxcms::{
-    CmsError, ColorProfile, DataColorSpace, Layout, ProfileText, RenderingIntent, ToneReprCurve,
+    ColorProfile, DataColorSpace, Layout, ProfileText, RenderingIntent, ToneReprCurve,
     TransferCharacteristics, TransformOptions,
 };
 
-use super::{Cicp, ColorSpace, Curve, Transfer};
+use super::Cicp;
+use super::space::{ColorSpace, Curve, Transfer, unusable_profile};
 use crate::files::Cause;
 use crate::files::srgb::srgb_to_linear;
 
@@ -14,7 +15,7 @@ use crate::files::srgb::srgb_to_linear;
 const SAME_PRIMARIES: f32 = 2e-3;
 
 pub(super) fn color_space(bytes: &[u8]) -> Result<ColorSpace, Cause> {
-    let profile = ColorProfile::new_from_slice(bytes).map_err(unusable)?;
+    let profile = ColorProfile::new_from_slice(bytes).map_err(unusable_profile)?;
     // An HDR profile's curves only tone-map for older programs. Its code points say what it is.
     let is_hdr = |transfer| {
         matches!(transfer, TransferCharacteristics::Smpte2084 | TransferCharacteristics::Hlg)
@@ -54,7 +55,7 @@ pub(super) fn color_space(bytes: &[u8]) -> Result<ColorSpace, Cause> {
             };
             let table = profile.create_transform_f32(Layout::Rgb, &srgb, Layout::Rgb, options);
             let transfer =
-                Transfer::Table(table.map_err(unusable)?, vec![Box::new(srgb_to_linear)]);
+                Transfer::Table(table.map_err(unusable_profile)?, vec![Box::new(srgb_to_linear)]);
             Ok(ColorSpace { name, transfer, matrix: None })
         }
         (other, ..) => {
@@ -64,13 +65,10 @@ pub(super) fn color_space(bytes: &[u8]) -> Result<ColorSpace, Cause> {
     }
 }
 
-pub(super) fn unusable(error: CmsError) -> Cause {
-    Cause::ColorSpace(format!("its ICC profile is damaged or of an unknown kind ({error})"))
-}
-
-/// A float picture's values go beyond 1, where a table ends, so the curve goes on as the power that it ends with.
+/// A float picture has values above 1, where a table ends. There the curve continues as the power
+/// function that passes through the table's values at ½ and 1.
 fn curve(stored: &ToneReprCurve) -> Result<Curve, Cause> {
-    let evaluator = stored.make_linear_evaluator().map_err(unusable)?;
+    let evaluator = stored.make_linear_evaluator().map_err(unusable_profile)?;
     if matches!(stored, ToneReprCurve::Parametric(_)) {
         return Ok(Box::new(move |value| evaluator.evaluate_value(value)));
     }

@@ -10,6 +10,8 @@ const ACES_WHITE: DVec2 = dvec2(0.32168, 0.33767);
 const REC_709: Primaries = [dvec2(0.64, 0.33), dvec2(0.3, 0.6), dvec2(0.15, 0.06), D65];
 /// Files round their chromaticities to three places or more.
 const ROUNDING: f64 = 1e-3;
+/// Primaries whose determinant is below this lie in a line, so their matrix cannot be inverted.
+const LEAST_GAMUT: f64 = 1e-6;
 
 /// Each one's name, its `colorInteropID` in OpenEXR, and its chromaticities.
 #[rustfmt::skip]
@@ -51,6 +53,6 @@ fn are_same(a: Primaries, b: Primaries) -> bool {
 fn to_cones(primaries: Primaries) -> Option<DMat3> {
     let [red, green, blue, white] = primaries.map(|xy| BRADFORD * xy.extend(1.0 - xy.x - xy.y));
     let unscaled = DMat3::from_cols(red / white, green / white, blue / white);
-    (unscaled.determinant().abs() > 1e-6)
+    (unscaled.determinant().abs() > LEAST_GAMUT)
         .then(|| unscaled * DMat3::from_diagonal(unscaled.inverse() * DVec3::ONE))
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::ElevationError;
 use crate::files::Cause;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::Input;
 use crate::terrain::HeightMap;
 
@@ -18,10 +18,9 @@ pub(super) fn read(mut input: Input) -> Result<Raster, Cause> {
     if input.len == 0 {
         return Err(Cause::Empty);
     }
-    let (width, height) =
-        size_of_len(input.len).ok_or(ElevationError::HeaderlessLength(input.len))?;
-    HeightMap::check_size(width, height)?;
-    let mut raster = Raster::zeroed((width, height), Sample::U16, 1)?;
+    let size = size_of_len(input.len).ok_or(ElevationError::HeaderlessLength(input.len))?;
+    HeightMap::check_size(size.width, size.height)?;
+    let mut raster = Raster::zeroed(size, Sample::U16, 1)?;
     input.reader.read_exact(&mut raster.bytes)?;
     let values: &mut [u16] = bytemuck::cast_slice_mut(&mut raster.bytes);
     values.iter_mut().for_each(|value| *value = u16::from_le(*value));
@@ -33,11 +32,11 @@ pub(super) fn read(mut input: Input) -> Result<Raster, Cause> {
 
 /// The width and the height of a file of this length: 2:1, or a column off it as in 4097 x 2049. At
 /// two bytes a pixel, the length is about 4 height².
-fn size_of_len(bytes: u64) -> Option<(u32, u32)> {
+fn size_of_len(bytes: u64) -> Option<Size> {
     let height = ((bytes as f64 / 4.0).sqrt().round() as u64).max(1);
     let width = bytes / 2 / height;
     let fits = 2 * width * height == bytes && width.abs_diff(2 * height) <= 1;
-    Some((width.try_into().ok()?, height.try_into().ok()?)).filter(|_| fits)
+    Some(Size { width: width.try_into().ok()?, height: height.try_into().ok()? }).filter(|_| fits)
 }
 
 fn is_big_endian(values: &[u16]) -> bool {

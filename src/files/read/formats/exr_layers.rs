@@ -7,42 +7,67 @@ use crate::files::Cause;
 /// What renderers call the finished picture, among their passes.
 const FINISHED: [&str; 3] = ["combined", "beauty", "rgba"];
 
-/// A part, and its channels for red, green and blue.
-pub(super) type Layer = (usize, [usize; 3]);
+/// A part of the file, and the indices of its channels for red, green and blue.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub part: usize,
+    pub channels: [usize; 3],
+}
 
-pub(super) fn choose(headers: &[Header]) -> Result<Layer, Cause> {
+/// Three channels that are named R, G and B after one prefix.
+struct Layer {
+    /// The prefix, or else the name of the part.
+    name: String,
+    /// The channels have no prefix.
+    is_plain: bool,
+    choice: Choice,
+}
+
+impl Layer {
+    fn is_finished(&self) -> bool {
+        FINISHED.iter().any(|known| prefix_of(&self.name.to_lowercase(), known).is_some())
+    }
+}
+
+/// Plain R, G and B are preferred, then the one layer with a finished picture's name, then the only
+/// layer. A file with no coloured layer is read as grey.
+pub(super) fn choose(headers: &[Header]) -> Result<Choice, Cause> {
     let flat: Vec<_> = headers.iter().enumerate().filter(|(_, header)| !header.deep).collect();
-    let &(first, header) =
+    let &(first_part, first_header) =
         flat.first().ok_or(exr::error::Error::NotSupported("deep data".into()))?;
-    let mut coloured = Vec::new();
-    for &(part, header) in &flat {
-        let (names, part_name) = (channel_names(header), header.own_attributes.layer_name.as_ref());
-        for prefix in names.iter().filter_map(|name| prefix_of(name, "R")) {
-            let find =
-                |letter| names.iter().position(|name| prefix_of(name, letter) == Some(prefix));
-            if let [Some(red), Some(green), Some(blue)] = ["R", "G", "B"].map(find) {
-                let name =
-                    if prefix.is_empty() { part_name.map(ToString::to_string) } else { None };
-                coloured.push((
-                    name.unwrap_or(prefix.to_owned()),
-                    prefix.is_empty(),
-                    (part, [red, green, blue]),
-                ));
-            }
-        }
+    let layers: Vec<_> = flat.iter().flat_map(|&(part, header)| layers_of(part, header)).collect();
+    if layers.is_empty() {
+        let channel = grey(channel_names(first_header))?;
+        return Ok(Choice { part: first_part, channels: [channel; 3] });
     }
 
-    let is_finished =
-        |name: &str| FINISHED.iter().any(|known| prefix_of(&name.to_lowercase(), known).is_some());
-    let finished: Vec<_> = coloured.iter().filter(|(name, ..)| is_finished(name)).collect();
-    let plain = coloured.iter().find(|(_, is_plain, _)| *is_plain);
-    match (plain, &finished[..], &coloured[..]) {
-        (_, [(_, true, layer)], _) | (Some((.., layer)), ..) => Ok(*layer),
-        (_, [(.., layer)], _) => Ok(*layer),
-        (.., [(.., layer)]) => Ok(*layer),
-        (.., []) => grey(channel_names(header)).map(|channel| (first, [channel; 3])),
-        _ => Err(Cause::ExrLayers(coloured.into_iter().map(|(name, ..)| name).collect())),
+    let finished = only(layers.iter().filter(|layer| layer.is_finished()));
+    // Several parts may each have plain channels, and then the part's name decides.
+    let plain =
+        finished.filter(|layer| layer.is_plain).or(layers.iter().find(|layer| layer.is_plain));
+    match plain.or(finished).or(only(layers.iter())) {
+        Some(layer) => Ok(layer.choice),
+        None => Err(Cause::ExrLayers(layers.into_iter().map(|layer| layer.name).collect())),
     }
+}
+
+/// The item, if there is exactly one.
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+fn layers_of(part: usize, header: &Header) -> Vec<Layer> {
+    let names = channel_names(header);
+    let layer = |prefix: &str| {
+        let find = |letter| names.iter().position(|name| prefix_of(name, letter) == Some(prefix));
+        let choice = Choice { part, channels: [find("R")?, find("G")?, find("B")?] };
+        let name = match &header.own_attributes.layer_name {
+            Some(part_name) if prefix.is_empty() => part_name.to_string(),
+            _ => prefix.to_owned(),
+        };
+        Some(Layer { name, is_plain: prefix.is_empty(), choice })
+    };
+    names.iter().filter_map(|name| prefix_of(name, "R")).filter_map(layer).collect()
 }
 
 fn channel_names(header: &Header) -> Vec<String> {
@@ -55,7 +80,8 @@ fn prefix_of<'a>(name: &'a str, last: &str) -> Option<&'a str> {
     (own == last).then_some(prefix)
 }
 
-/// With `RY`, a `Y` is only the luminance of a coloured picture.
+/// The channel to read as grey. If there is an `RY`, then `Y` is only the luminance of a coloured
+/// picture, and does not count.
 fn grey(names: Vec<String>) -> Result<usize, Cause> {
     let find = |last| names.iter().position(|name| prefix_of(name, last).is_some());
     let found = find("Y").filter(|_| find("RY").is_none()).or(find("R"));

@@ -13,10 +13,10 @@ use zune_jpeg::{ImageInfo, JpegDecoder};
 use crate::files::Cause;
 use crate::files::claim::check_claim;
 use crate::files::error::one_line;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::color::ColorTag;
 use crate::files::read::gain_map::{self, GainMap};
-use crate::files::read::picture::exif_orientation;
+use crate::files::read::orientation::exif_orientation;
 use crate::files::read::xmp::Properties;
 use crate::files::read::{Input, Picture};
 use crate::schedule::pages::Pages;
@@ -29,14 +29,14 @@ const MOST_PICTURES: usize = 32;
 const PIXELS_PER_BYTE: u64 = 8 * 64;
 const APPLE_NAMESPACE: &str = "http://ns.apple.com/HDRGainMap/1.0/";
 
-/// A file from the start of one of its pictures on.
+/// One of the pictures in a file: the file's bytes from that picture's start on.
 #[derive(Clone)]
-struct Tail {
+struct EmbeddedJpeg {
     file: Arc<Pages<u8>>,
     start: usize,
 }
 
-impl AsRef<[u8]> for Tail {
+impl AsRef<[u8]> for EmbeddedJpeg {
     fn as_ref(&self) -> &[u8] {
         &self.file[self.start..]
     }
@@ -44,11 +44,11 @@ impl AsRef<[u8]> for Tail {
 
 pub(super) fn open(input: Input) -> Result<Picture, Cause> {
     let file = Arc::new(input.into_bytes()?);
-    let (picture, info) = open_one(Tail { file: file.clone(), start: 0 })?;
+    let (picture, info) = open_one(EmbeddedJpeg { file: file.clone(), start: 0 })?;
     Ok(Picture { gain_map: find_gain_map(&file, &info)?, ..picture })
 }
 
-fn open_one(bytes: Tail) -> Result<(Picture, ImageInfo), Cause> {
+fn open_one(bytes: EmbeddedJpeg) -> Result<(Picture, ImageInfo), Cause> {
     let len = bytes.as_ref().len() as u64;
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder =
@@ -58,12 +58,12 @@ fn open_one(bytes: Tail) -> Result<(Picture, ImageInfo), Cause> {
     if matches!(decoder.input_colorspace(), Some(ColorSpace::CMYK | ColorSpace::YCCK)) {
         return Err(Cause::ColorSpace("it is CMYK".into()));
     }
-    let size = (u32::from(info.width), u32::from(info.height));
+    let size = Size { width: info.width.into(), height: info.height.into() };
     let color = decoder.icc_profile().map_or(ColorTag::Srgb(None), ColorTag::Icc);
     let orientation = exif_orientation(info.exif_data.as_deref());
 
     let decode = move |_| {
-        check_claim(size.0 as usize * size.1 as usize, len, PIXELS_PER_BYTE)?;
+        check_claim(size.area(), len, PIXELS_PER_BYTE)?;
         let mut raster = Raster::zeroed(size, Sample::U8, 3)?;
         decoder.set_options(options.set_strict_mode(true));
         decoder.decode_into(&mut raster.bytes)?;
@@ -87,7 +87,9 @@ fn find_gain_map(file: &Arc<Pages<u8>>, base: &ImageInfo) -> Result<Option<GainM
     }
     let mut is_apples = false;
     for start in memmem::find_iter(file, START).skip(1).take(MOST_PICTURES) {
-        let Ok((picture, info)) = open_one(Tail { file: file.clone(), start }) else { continue };
+        let Ok((picture, info)) = open_one(EmbeddedJpeg { file: file.clone(), start }) else {
+            continue;
+        };
         let xmp = info.xmp_data.as_deref();
         let params = match info.gain_map_info.iter().find(|iso| !iso.data.is_empty()) {
             Some(iso) => Some(gain_map::iso_params(&iso.data)?),
@@ -95,7 +97,7 @@ fn find_gain_map(file: &Arc<Pages<u8>>, base: &ImageInfo) -> Result<Option<GainM
         };
         if let Some(params) = params {
             let is_needed = !gain_map::base_is_hdr(&params);
-            return Ok(is_needed.then(|| GainMap { params, picture: picture.into() }));
+            return Ok(is_needed.then(|| picture.into_gain_map(params)));
         }
         is_apples |= Properties::of(xmp, APPLE_NAMESPACE)?.has("HDRGainMapVersion");
     }

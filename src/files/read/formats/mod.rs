@@ -1,4 +1,5 @@
-//! One file for each format. To add one, write its `open` and give its signature in [`reader_for`].
+//! One file for each format. To add one, write its `open`, give its signature in [`reader_for`], and
+//! list its extensions in `folder.rs`.
 
 mod exr_layers;
 mod jpeg;
@@ -18,29 +19,48 @@ use super::{Input, Picture};
 use crate::files::error::without_panic;
 use crate::files::{Cause, Container};
 
-/// Pictures that are not read. Their owner would miss them if they were passed over in silence.
+/// The extensions of pictures that are not read. They are reported and not skipped in silence, since
+/// their owner expects them to be baked.
 const UNREAD_EXTENSIONS: [&str; 24] = [
     "avif", "heic", "heif", "hif", "jxl", "jxr", "jp2", "psd", "psb", "xcf", "tga", "bmp", "gif",
     "qoi", "pfm", "ppm", "pgm", "dng", "cr2", "cr3", "nef", "arw", "insp", "basis",
 ];
 
+/// How much of an unknown file's start its error shows: enough for most signatures.
+const SHOWN_BYTES: usize = 4;
+
 type Open = fn(Input) -> Result<Picture, Cause>;
 
-pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
-    let start = input.start()?;
-    match (reader_for(start), unread_kind(start)) {
-        (Some(open), _) => without_panic(|| open(input)),
-        (None, Some(kind)) => Err(Cause::UnreadKind(kind)),
-        (None, None) if start.is_empty() => Err(Cause::Empty),
-        (None, None) => Err(Cause::NotPicture(start[..start.len().min(4)].to_vec())),
+impl Picture {
+    /// Reads the header of the file at `path`.
+    pub fn open(path: &Path) -> Result<Self, Cause> {
+        match Self::read(Input::open(path)?) {
+            // Some formats, such as TGA, have no signature.
+            Err(unknown @ Cause::NotPicture(_)) => Err(unread_by_name(path).unwrap_or(unknown)),
+            other => other,
+        }
+    }
+
+    /// Reads a header. The format is recognised by its content, and not by a name.
+    pub fn read(mut input: Input) -> Result<Self, Cause> {
+        let start = input.start()?;
+        if let Some(open) = reader_for(start) {
+            return without_panic(|| open(input));
+        }
+        Err(match unread_kind(start) {
+            Some(kind) => Cause::UnreadKind(kind),
+            None if start.is_empty() => Cause::Empty,
+            None => Cause::NotPicture(start[..start.len().min(SHOWN_BYTES)].to_vec()),
+        })
     }
 }
 
-/// Whether a file that starts so is a picture of any kind, read here or not.
+/// Whether a file with this start is a picture of any kind, read here or not.
 pub(in crate::files) fn is_picture(start: &[u8]) -> bool {
     reader_for(start).is_some() || unread_kind(start).is_some()
 }
 
+/// The reader of the format whose signature a file starts with.
 fn reader_for(start: &[u8]) -> Option<Open> {
     Some(match image::guess_format(start) {
         // Writers differ in the word after this.

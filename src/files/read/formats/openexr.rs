@@ -8,13 +8,17 @@ use exr::prelude::{Vec2, f16};
 use glam::{I64Vec2, dvec2};
 use half::slice::HalfFloatSliceExt;
 
-use super::exr_layers;
+use super::exr_layers::{self, Choice};
 use crate::files::Cause;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::color::{ColorTag, Primaries, of_interop_id};
 use crate::files::read::input::Reader;
 use crate::files::read::picture::Channels;
 use crate::files::read::{Input, Layout, Picture};
+
+/// How many times the shown area a file may store. Real overscan is a thin margin, and a vast one
+/// would let a small picture take very long to decode.
+const MOST_OVERSCAN: usize = 4;
 
 /// One layer of a file, not yet decoded.
 struct Layer {
@@ -27,11 +31,11 @@ struct Layer {
 
 pub(super) fn open(input: Input) -> Result<Picture, Cause> {
     let reader = exr::block::read(input.reader, false)?;
-    let (part, channels) = exr_layers::choose(reader.headers())?;
+    let Choice { part, channels } = exr_layers::choose(reader.headers())?;
     let header = reader.headers()[part].clone();
     check_windows(&header)?;
     let shown = header.shared_attributes.display_window.size;
-    let size = (shown.x() as u32, shown.y() as u32);
+    let size = Size { width: shown.x() as u32, height: shown.y() as u32 };
     let color = ColorTag::Linear(primaries(&header));
     let is_cube = header.own_attributes.environment_map == Some(EnvironmentMap::Cube);
 
@@ -59,8 +63,7 @@ fn data_offset(header: &Header) -> I64Vec2 {
 fn check_windows(header: &Header) -> Result<(), Cause> {
     let shown = header.shared_attributes.display_window.size;
     let stored = header.layer_size;
-    // Overscan is a margin, never a multiple.
-    if stored.area() / 4 > shown.area() {
+    if stored.area() / MOST_OVERSCAN > shown.area() {
         return Err(Cause::ExrWindows { stored: stored.into(), shown: shown.into() });
     }
     let wide = |Vec2(x, y): Vec2<usize>| I64Vec2::new(x as i64, y as i64);

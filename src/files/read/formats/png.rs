@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use crate::files::Cause;
 use crate::files::claim::{DEFLATE_RATIO, check_claim};
 use crate::files::error::one_line;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::color::{Cicp, ColorTag};
-use crate::files::read::picture::exif_orientation;
+use crate::files::read::orientation::exif_orientation;
 use crate::files::read::{Input, Picture};
 
 /// A `gAMA` within this share of 1 / 2.2 is how writers say sRGB.
@@ -20,7 +20,7 @@ pub(super) fn open(Input { reader, len }: Input) -> Result<Picture, Cause> {
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info()?;
     let info = reader.info();
-    let size = info.size();
+    let size = Size::from(info.size());
     let color = color_tag(info);
     let orientation = exif_orientation(info.exif_metadata.as_deref());
     let xmp = info.utf8_text.iter().find(|text| text.keyword == "XML:com.adobe.xmp");

@@ -9,7 +9,7 @@ use image::codecs::hdr::HdrDecoder;
 use rayon::prelude::*;
 
 use crate::files::Cause;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::color::{ColorTag, Primaries};
 use crate::files::read::{Input, Picture};
 
@@ -18,9 +18,10 @@ const LONGEST_HEADER: u64 = 1 << 20;
 
 pub(super) fn open(Input { mut reader, .. }: Input) -> Result<Picture, Cause> {
     let Header { gain, primaries, format } = Header::read(&mut reader)?;
+    // The decoder is given a header of its own, with nothing in it that it could apply.
     let plain_header = Cursor::new(format!("#?RADIANCE\nFORMAT={format}\n\n"));
     let decoder = HdrDecoder::new_nonstrict(plain_header.chain(reader))?;
-    let size = decoder.dimensions();
+    let size = Size::from(decoder.dimensions());
     Ok(Picture::new("Radiance", size, ColorTag::Linear(primaries), move |_| {
         let mut raster = Raster::zeroed(size, Sample::F32, 3)?;
         decoder.read_image(&mut raster.bytes)?;

@@ -4,6 +4,7 @@ use image::metadata::Orientation;
 
 use crate::files::Cause;
 use crate::files::containers::StoredTexture;
+use crate::files::raster::Size;
 use crate::files::read::color::{ColorTag, of_interop_id};
 use crate::files::read::{Input, Layout, Picture};
 
@@ -14,10 +15,10 @@ pub(super) fn open(input: Input) -> Result<Picture, Cause> {
     let color =
         if texture.is_srgb { ColorTag::Srgb(primaries) } else { ColorTag::Linear(primaries) };
     let is_cube = texture.faces == 6;
-    // KTX2 says "ru" and KTX "S=r,T=u" of rows that run upwards. A cube's never do.
+    // Rows that run upwards are marked "ru" in KTX2 and "S=r,T=u" in KTX. A cube's never do.
     let runs_upwards = !is_cube
         && texture.notes.iter().any(|(key, value)| key == "KTXorientation" && value.contains('u'));
-    let size = (texture.width, texture.height.saturating_mul(texture.faces));
+    let size = Size { width: texture.width, height: texture.height.saturating_mul(texture.faces) };
     let kind = texture.container.name();
     Ok(Picture {
         layout: is_cube.then_some(Layout::Cube),

@@ -10,7 +10,7 @@ use tiff::{ColorType, TiffError};
 use super::tiff_pixels::{Decoder, compression, decode, decoder};
 use crate::files::Cause;
 use crate::files::error::one_line;
-use crate::files::raster::Sample;
+use crate::files::raster::{Sample, Size};
 use crate::files::read::color::ColorTag;
 use crate::files::read::gpano::Crop;
 use crate::files::read::picture::GeoTags;
@@ -26,7 +26,7 @@ const FULL_SIZE: [Tag; 2] = [Tag::Unknown(33_300), Tag::Unknown(33_301)];
 pub(super) fn open(input: Input) -> Result<Picture, Cause> {
     let len = input.len;
     let mut decoder = decoder(input)?;
-    let size = decoder.dimensions()?;
+    let size = Size::from(decoder.dimensions()?);
     let sample = sample(&mut decoder)?;
     let color = match decoder.get_tag_u8_vec(Tag::IccProfile) {
         Ok(profile) => ColorTag::Icc(profile),
@@ -87,7 +87,7 @@ fn sample(decoder: &mut Decoder) -> Result<Sample, Cause> {
 }
 
 /// Hugin saves only the part of a panorama that has pixels, and says where that lies.
-fn crop(decoder: &mut Decoder, (width, height): (u32, u32)) -> Option<Crop> {
+fn crop(decoder: &mut Decoder, Size { width, height }: Size) -> Option<Crop> {
     let [full_width, full_height] = FULL_SIZE.map(|tag| decoder.get_tag_u32(tag).ok());
     let mut fractions = |tags: [Tag; 2]| {
         let [x, y] = tags.map(|tag| match decoder.get_tag(tag) {

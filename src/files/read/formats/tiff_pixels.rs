@@ -10,13 +10,17 @@ use tiff::tags::{ByteOrder, CompressionMethod, Tag};
 
 use crate::files::Cause;
 use crate::files::claim::{DEFLATE_RATIO, LZW_RATIO, ZSTD_RATIO, check_claim};
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::input::{Input, Reader};
 
 pub(super) type Decoder = tiff::decoder::Decoder<Reader>;
 
-/// The decoder's own form of one byte of a tag.
+/// The bytes of memory that the decoder takes for each byte of a tag's value.
 const TAG_BYTE_IN_MEMORY: usize = 32;
+/// The `NewSubfileType` of a smaller copy of another picture.
+const THUMBNAIL: u32 = 1;
+/// The code for no chroma.
+const NEUTRAL_CHROMA: f32 = 128.0;
 /// From full-range Y, Cb and Cr to RGB by ITU-R BT.601, which is TIFF's default and JPEG's rule.
 const FROM_YCBCR: Mat3 =
     Mat3::from_cols(Vec3::ONE, vec3(0.0, -0.344_136, 1.772), vec3(1.402, -0.714_136, 0.0));
@@ -29,7 +33,9 @@ pub(super) fn decoder(Input { reader, len }: Input) -> Result<Decoder, Cause> {
     limits.ifd_value_size = len as usize;
     limits.intermediate_buffer_size = len as usize;
     let mut decoder = Decoder::new(reader)?.with_limits(limits);
-    while decoder.more_images() && decoder.find_tag_unsigned(Tag::NewSubfileType)? == Some(1u32) {
+    while decoder.more_images()
+        && decoder.find_tag_unsigned(Tag::NewSubfileType)? == Some(THUMBNAIL)
+    {
         decoder.next_image()?;
     }
     Ok(decoder)
@@ -43,10 +49,10 @@ pub(super) fn decode(mut decoder: Decoder, sample: Sample, len: u64) -> Result<R
     if has_predictor && stored_channels > color_type.num_samples() {
         decoder = with_all_channels(decoder)?;
     }
-    let size = decoder.dimensions()?;
+    let size = Size::from(decoder.dimensions()?);
     let layout = decoder.image_buffer_layout()?;
     check_chunks(&mut decoder, layout.complete_len, len)?;
-    let channel_bytes = size.0 as usize * size.1 as usize * sample.bytes();
+    let channel_bytes = size.area() * sample.bytes();
     let mut raster = Raster::zeroed(size, sample, layout.complete_len / channel_bytes.max(1))?;
     raster.is_planar = layout.planes > 1;
     if raster.is_planar && decoder.get_chunk_type() == ChunkType::Tile {
@@ -60,7 +66,8 @@ pub(super) fn decode(mut decoder: Decoder, sample: Sample, len: u64) -> Result<R
             return Err(Cause::ColorSpace("its pixels are YCbCr in planes".into()));
         }
         raster.bytes.as_chunks_mut().0.par_iter_mut().for_each(|pixel: &mut [u8; 3]| {
-            let rgb = FROM_YCBCR * (Vec3::from(pixel.map(f32::from)) - vec3(0.0, 128.0, 128.0));
+            let rgb = FROM_YCBCR
+                * (Vec3::from(pixel.map(f32::from)) - vec3(0.0, NEUTRAL_CHROMA, NEUTRAL_CHROMA));
             *pixel = rgb.to_array().map(|channel| (channel + 0.5) as u8);
         });
     }
@@ -80,9 +87,13 @@ fn with_all_channels(mut decoder: Decoder) -> Result<Decoder, Cause> {
     decoder.inner().rewind()?;
     decoder.inner().read_to_end(&mut bytes)?;
 
-    // A directory is a count and its entries. An entry is a tag, a type, a count and a value.
+    // A directory is a count and its entries. An entry is a tag and a type of two bytes each, then
+    // a count and a value of one word each. BigTIFF has longer words.
     let is_big = bytes[2..4].contains(&b'+');
-    let (count_bytes, value_at, entry_bytes) = if is_big { (8, 12, 20) } else { (2, 8, 12) };
+    let count_bytes = if is_big { 8 } else { 2 };
+    let word_bytes = if is_big { 8 } else { 4 };
+    let value_at = 2 + 2 + word_bytes;
+    let entry_bytes = value_at + word_bytes;
     let entries = bytes.get_mut(directory + count_bytes..).ok_or(Cause::Truncated)?;
     let tag = to_bytes(Tag::PhotometricInterpretation.to_u16());
     let entry = entries.chunks_exact_mut(entry_bytes).find(|entry| entry.starts_with(&tag));
@@ -92,9 +103,9 @@ fn with_all_channels(mut decoder: Decoder) -> Result<Decoder, Cause> {
 
 /// Tile by tile. Asked for the whole picture, the crate lets the last tiles of each plane overrun it.
 fn read_planar_tiles(decoder: &mut Decoder, raster: &mut Raster) -> Result<(), Cause> {
-    let (tile_width, tile_height) = decoder.chunk_dimensions();
+    let tile_size = Size::from(decoder.chunk_dimensions());
     let sample_bytes = raster.sample.bytes();
-    let mut tile = Raster::zeroed((tile_width, tile_height), raster.sample, 1)?;
+    let mut tile = Raster::zeroed(tile_size, raster.sample, 1)?;
     let mut index = 0;
     for plane in raster.bytes.chunks_mut(raster.width * raster.height * sample_bytes) {
         for band in plane.chunks_mut(raster.width * tile.height * sample_bytes) {

@@ -4,9 +4,9 @@ use image_webp::{DecodingError, WebPDecoder};
 
 use crate::files::Cause;
 use crate::files::error::one_line;
-use crate::files::raster::{Raster, Sample};
+use crate::files::raster::{Raster, Sample, Size};
 use crate::files::read::color::ColorTag;
-use crate::files::read::picture::exif_orientation;
+use crate::files::read::orientation::exif_orientation;
 use crate::files::read::{Input, Picture};
 use crate::schedule::pages::Pages;
 
@@ -24,11 +24,10 @@ pub(super) fn open(mut input: Input) -> Result<Picture, Cause> {
     let mut decoder = WebPDecoder::new(input.reader)?;
     // No tag is longer than its file.
     decoder.set_memory_limit(input.len as usize);
-    let size = decoder.dimensions();
+    let size = Size::from(decoder.dimensions());
     let color = decoder.icc_profile()?.map_or(ColorTag::Srgb(None), ColorTag::Icc);
     let orientation = exif_orientation(decoder.exif_metadata()?.as_deref());
     let xmp = decoder.xmp_metadata()?;
-
     let is_lossy = decoder.is_lossy();
 
     let decode = move |_| {

@@ -47,5 +47,10 @@ pub(super) fn form(
         gpu.upload("height levels", maps.heights.levels()),
         gpu.upload("colour levels", maps.colors.levels()),
     ];
-    Ok(GpuForm { pipeline: gpu.pipeline(&SHADER)?, buffers, textures: vec![heights, colors] })
+    Ok(GpuForm {
+        label: SHADER.name,
+        pipeline: gpu.pipeline(&SHADER)?,
+        buffers,
+        textures: vec![heights, colors],
+    })
 }

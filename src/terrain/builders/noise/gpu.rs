@@ -23,5 +23,10 @@ pub(super) fn form(gpu: &Gpu, tables: &Tables) -> Result<GpuForm, RunError> {
         gpu.upload("octaves", &tables.octaves),
         gpu.upload("colour layers", &tables::COLOR_LAYERS),
     ];
-    Ok(GpuForm { pipeline: gpu.pipeline(&SHADER)?, buffers, textures: Vec::new() })
+    Ok(GpuForm {
+        label: SHADER.name,
+        pipeline: gpu.pipeline(&SHADER)?,
+        buffers,
+        textures: Vec::new(),
+    })
 }

@@ -15,7 +15,7 @@ const NOT_FINITE: u32 = 0x7fc0_0000;
 pub(super) const LOOPS_CUT_SHORT: u32 = 0x7fc0_100f;
 
 /// The kernel that calls a user's `height` and `color`.
-const SHADER: Shader = shader!(
+pub(super) const SHADER: Shader = shader!(
     "terrain/builders/wgsl/user_terrain",
     uses["terrain/chunk", "terrain/builders/surface", "terrain/builders/differences"],
     overrides[

@@ -104,7 +104,7 @@ impl Terrain for WgslBuilder {
     fn gpu_form(&self, gpu: &Gpu) -> Result<GpuForm, RunError> {
         let pipeline =
             self.pipeline.get(gpu, |gpu| gpu::compile(gpu, &self.source, &self.parameters))?;
-        Ok(GpuForm { pipeline, buffers: Vec::new(), textures: Vec::new() })
+        Ok(GpuForm { label: gpu::SHADER.name, pipeline, buffers: Vec::new(), textures: Vec::new() })
     }
 
     /// Fails if the driver cut loops short. Otherwise it zeroes the heights that are not finite.
