@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Mat3, dvec2};
 
+use super::check_two_to_one;
 use super::xmp::Properties;
 use crate::environment::{HdrImage, Pixels, Shape};
 use crate::files::Cause;
@@ -29,8 +30,13 @@ pub(super) struct Crop {
 }
 
 impl Placement {
-    /// `None` if the tags do not say that the picture is a panorama or a part of one.
-    pub fn of(xmp: Option<&[u8]>, stored: Size) -> Result<Option<Self>, Cause> {
+    /// Places a picture by its XMP, or else by `own_crop`, which its format's own tags gave. `None` if
+    /// it is neither a panorama nor a part of one.
+    pub fn of(
+        xmp: Option<&[u8]>,
+        own_crop: Option<Crop>,
+        stored: Size,
+    ) -> Result<Option<Self>, Cause> {
         let Size { width, height } = stored;
         let tags = Properties::of(xmp, NAMESPACE)?;
         let projection = tags.text("ProjectionType");
@@ -51,7 +57,13 @@ impl Placement {
 
         let size = dvec2(width.into(), height.into());
         let Some(whole_width) = tags.number("FullPanoWidthPixels")? else {
-            let is_whole = super::check_two_to_one(width, height).is_ok();
+            // A crop of any other canvas says nothing of the sphere.
+            let is_of_panorama =
+                |crop: &Crop| check_two_to_one(crop.whole.x as u32, crop.whole.y as u32).is_ok();
+            if let Some(crop) = own_crop.filter(is_of_panorama) {
+                return Self::of_crop(crop, stored, tilt).map(Some);
+            }
+            let is_whole = check_two_to_one(width, height).is_ok();
             let whole = Shape::panorama(width, height);
             return Ok(is_whole.then_some(Self { whole, left: 0, top: 0, tilt }));
         };
@@ -67,7 +79,7 @@ impl Placement {
     }
 
     /// Places a picture of the given size by a crop, which may have been written for another size.
-    pub fn of_crop(tagged: Crop, Size { width, height }: Size, tilt: Mat3) -> Result<Self, Cause> {
+    fn of_crop(tagged: Crop, Size { width, height }: Size, tilt: Mat3) -> Result<Self, Cause> {
         let Crop { whole, size: crop, corner } = tagged;
         let size = dvec2(width.into(), height.into());
         // Programs that resize a picture seldom change its tags.

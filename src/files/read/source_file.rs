@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use glam::Mat3;
-
 use super::cross::check_unused_cells;
-use super::gpano::{Crop, Placement};
-use super::{Input, Layout, NamedFaces, Picture, check_two_to_one, face_names, folder, seams};
+use super::gpano::Placement;
+use super::{Input, Layout, NamedFaces, Picture, face_names, folder, seams};
 use crate::environment::{HdrImage, Pixels, Shape};
 use crate::files::error::naming;
 use crate::files::raster::Size;
@@ -138,17 +136,8 @@ impl Picture {
         // A cube map's faces are not a picture that could be laid out in another way.
         let known = self.layout.filter(|&own| own == Layout::Cube).or(chosen).or(self.layout);
         let placement = match known {
-            None => Placement::of(self.xmp.as_deref(), self.size())?,
+            None => Placement::of(self.xmp.as_deref(), self.crop, self.size())?,
             Some(_) => None,
-        };
-        // A crop of any other canvas says nothing of the sphere.
-        let is_of_panorama =
-            |crop: &Crop| check_two_to_one(crop.whole.x as u32, crop.whole.y as u32).is_ok();
-        let placement = match self.crop.filter(is_of_panorama) {
-            Some(crop) if known.is_none() && placement.is_none() => {
-                Some(Placement::of_crop(crop, self.size(), Mat3::IDENTITY)?)
-            }
-            _ => placement,
         };
         let layout = match known {
             Some(layout) => layout,
