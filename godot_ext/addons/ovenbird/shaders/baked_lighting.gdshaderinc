@@ -7,7 +7,7 @@ uniform int baked_mip_count = 0;
 uniform mat3 baked_rotation;
 
 // The renderers hold light in half floats, which end at 65,504, so a real sun would be infinite.
-// About half of that leaves room for the scene's other lights.
+// The cap is a round number safely under that.
 const float BAKED_BRIGHTEST = 30000.0;
 
 // For RADIANCE. Directions here are in world space. An alpha of 0 leaves the scene's sky in place.
