@@ -41,6 +41,11 @@ pub(super) fn of_vulkan(format: u32) -> Option<Encoding> {
     FORMATS.iter().find(|(_, _, codes)| codes.contains(&format)).map(|row| row.0)
 }
 
+/// The pictures in each mip. Both headers give 0 for the layers or the depth of a texture without any.
+pub(super) fn image_count(layers: u32, depth: u32, faces: u32) -> u64 {
+    (u64::from(layers.max(1)) * u64::from(depth.max(1))).saturating_mul(faces.into())
+}
+
 /// The key and value pairs, after the one that names the writer.
 pub(super) fn key_values(notes: &Notes) -> Vec<u8> {
     let writer = ("KTXwriter".to_owned(), format!("{WRITER} {}", env!("CARGO_PKG_VERSION")));

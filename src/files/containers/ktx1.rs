@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::khronos::{key_values, notes_of, of_opengl};
+use super::khronos::{image_count, key_values, notes_of, of_opengl};
 use super::stored::{Encoding, Extent, Level, StoredTexture, span};
 use super::{Container, Texture};
 use crate::files::Cause;
@@ -82,11 +82,10 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
     let mut header = Header::zeroed();
     { file }.read_exact(bytemuck::bytes_of_mut(&mut header))?;
     let encoding = header.encoding()?;
-    let layers = u64::from(header.layers.max(1)) * u64::from(header.depth.max(1));
     let extent = Extent {
         width: header.width,
         height: header.height,
-        images: layers.saturating_mul(header.faces.into()),
+        images: image_count(header.layers, header.depth, header.faces),
         is_cube: header.faces == 6,
         levels: header.levels.max(1),
     };

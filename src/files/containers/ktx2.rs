@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
 use rayon::prelude::*;
 
-use super::khronos::{key_values, notes_of, of_vulkan};
+use super::khronos::{image_count, key_values, notes_of, of_vulkan};
 use super::stored::{Extent, Level, StoredTexture, span};
 use super::{Container, TexelFormat, Texture};
 use crate::files::Cause;
@@ -84,11 +84,10 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
     let header = Header::from_bytes(header)?;
     let format = header.format.ok_or(Cause::TexelFormat("Basis Universal".into()))?;
     let encoding = of_vulkan(format.value()).ok_or(Cause::TexelFormat(format!("{format:?}")))?;
-    let layers = u64::from(header.layer_count.max(1)) * u64::from(header.pixel_depth.max(1));
     let extent = Extent {
         width: header.pixel_width,
         height: header.pixel_height,
-        images: layers.saturating_mul(header.face_count.into()),
+        images: image_count(header.layer_count, header.pixel_depth, header.face_count),
         is_cube: header.face_count == 6,
         levels: header.level_count.max(1),
     };
