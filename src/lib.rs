@@ -24,7 +24,6 @@
 
 mod backend;
 pub mod environment;
-mod estimate;
 #[cfg(feature = "files")]
 pub mod files;
 pub mod gpu;
@@ -45,6 +44,7 @@ pub use {glam, wgpu};
 #[cfg(all(doctest, feature = "files"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/chunks.md")]
+#[doc = include_str!("../docs/conventions.md")]
 #[doc = include_str!("../docs/rebake.md")]
 #[doc = include_str!("../docs/service.md")]
 struct ManualExamples;

@@ -6,8 +6,6 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Handle, Module, Type, TypeInner};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::environment::device::{resample, sampled, source, textures};
-use crate::environment::tree::{self, device as tree_device, pixel_grid};
 use crate::gpu::Shader;
 
 /// A struct's size, and each field's name, offset and size.
@@ -20,40 +18,6 @@ pub(crate) struct Layout {
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
-
-const SHADERS: &[Shader] = &[
-    resample::FROM_PANORAMA,
-    resample::FROM_CUBE,
-    resample::HIGHLIGHTS,
-    sampled::SAMPLED,
-    textures::LOAD,
-    textures::STORE_HALF,
-    textures::STORE_FLOAT,
-    tree_device::LEAVES,
-    tree_device::REDUCE,
-    tree_device::GATHER,
-];
-
-const LAYOUTS: &[Layout] = &[
-    source::SourceWindow::LAYOUT,
-    resample::ResampleParams::LAYOUT,
-    resample::HighlightsParams::LAYOUT,
-    crate::environment::highlights::Splat::LAYOUT,
-    sampled::SampledParams::LAYOUT,
-    crate::environment::sampled::Sample::LAYOUT,
-    textures::LoadParams::LAYOUT,
-    textures::StoreParams::LAYOUT,
-    pixel_grid::GridRow::LAYOUT,
-    pixel_grid::GridColumn::LAYOUT,
-    tree::Cell::LAYOUT,
-    tree::moments::Node::LAYOUT,
-    tree::lobe::Lobe::LAYOUT,
-    tree_device::LeavesParams::LAYOUT,
-    tree_device::ReduceParams::LAYOUT,
-    tree_device::GatherParams::LAYOUT,
-    tree_device::Trunk::LAYOUT,
-    tree_device::Handover::LAYOUT,
-];
 
 /// What one module has asked these tests to check, through [`register!`].
 pub(crate) struct Registration {
@@ -86,11 +50,11 @@ fn registrations() -> impl Iterator<Item = &'static Registration> {
 }
 
 fn shaders() -> impl Iterator<Item = &'static Shader> {
-    SHADERS.iter().chain(registrations().filter_map(|entry| entry.shader.as_ref()))
+    registrations().filter_map(|entry| entry.shader.as_ref())
 }
 
 fn layouts() -> impl Iterator<Item = &'static Layout> {
-    LAYOUTS.iter().chain(registrations().flat_map(|entry| entry.layouts))
+    registrations().flat_map(|entry| entry.layouts)
 }
 
 fn parse(shader: &Shader) -> (Module, ModuleInfo) {

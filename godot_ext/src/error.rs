@@ -21,6 +21,10 @@ pub enum Problem {
         "a headless or Compatibility renderer cannot give a Cubemap's pixels back; pass an Array of its six Images"
     )]
     CubemapUnreadable,
+    #[error(
+        "this payload was baked under another convention than Godot's materials read; bake it with the default one"
+    )]
+    OtherConvention,
     #[error("the source is {0} x {1}; a panorama is twice as wide as it is high")]
     NotPanorama(u32, u32),
     #[error(

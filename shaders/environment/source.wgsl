@@ -9,8 +9,7 @@ struct SourceWindow {
     first_row: u32,
     end_row: u32,
     padding_a: u32,
-    padding_b: u32,
-    padding_c: u32,
+    padding_b: vec2u,
 }
 
 @group(0) @binding(1) var<storage, read> pixels: array<f32>;

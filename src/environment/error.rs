@@ -1,5 +1,8 @@
+//! Why a lighting bake was refused, or failed.
+
 use std::ops::RangeInclusive;
 
+use super::options::method::Method;
 use crate::RunError;
 use crate::gpu::GpuError;
 
@@ -43,6 +46,9 @@ pub enum EnvError {
     /// The turn about +Y is not finite.
     #[error("the rotation is {0}; it must be finite")]
     Rotation(f32),
+    /// A convention's lookup is not three signs.
+    #[error("the convention's lookup is {0:?}; each must be 1 or -1")]
+    Lookup([f32; 3]),
     /// The exposure is too large either way, or not finite.
     #[error("the exposure is {stops} stops; the range is -{most} to {most}")]
     Exposure {
@@ -94,12 +100,25 @@ pub enum EnvError {
         /// The largest edge allowed.
         most: u32,
     },
+    /// A texture given to a [`Rebaker`](super::Rebaker) does not fit it.
+    #[error("the {role} texture is {got}; it must be {expected}")]
+    RebakeTexture {
+        /// `"source"`, `"specular"` or `"irradiance"`.
+        role: &'static str,
+        /// Its size, mips, format and usage.
+        got: String,
+        /// What the rebaker needs.
+        expected: String,
+    },
+    /// The slot is not one of this [`Rebaker`](super::Rebaker)'s, or was removed.
+    #[error("the slot was removed, or belongs to another rebaker")]
+    RebakeSlot,
     /// A rebake cannot store this format.
     #[error("the format is {0:?}; a rebake stores Rgba16Float or Rgba32Float")]
     RebakeFormat(wgpu::TextureFormat),
     /// A rebake does not have this method.
     #[error("the method is {0:?}; a rebake has only Tree")]
-    RebakeMethod(super::Method),
+    RebakeMethod(Method),
     /// A rebake is spread over no frames, or too many.
     #[error("{frames} frames were given; the range is 1 to {most}")]
     RebakeFrames {

@@ -22,6 +22,6 @@ pub use device::{Gpu, Tuning};
 pub(crate) use driver::{Commands, Job, Kernel};
 pub use driver::{DeviceTimes, Profiler};
 pub(crate) use record::{Dispatch, Resident, TABLE_EDGE, layered_texture};
-pub(crate) use shader::{Shader, shader, shared_struct};
+pub(crate) use shader::{Shader, WORKGROUP_SIZE, shader, shared_struct};
 #[cfg(test)]
 pub(crate) use testing::{faulty_gpu, test_gpu};

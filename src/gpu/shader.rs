@@ -1,7 +1,7 @@
 //! Declaring a shader, and the structs that it shares with Rust.
 
-/// Invocations in a workgroup, in every shader: a whole number of warps on any GPU.
-pub(super) const WORKGROUP_SIZE: usize = 64;
+/// Invocations in a workgroup: a whole number of warps on any GPU. The gather sets its own number.
+pub(crate) const WORKGROUP_SIZE: usize = 64;
 
 /// One compute kernel's WGSL.
 pub(crate) struct Shader {

@@ -80,6 +80,26 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn from_fn(simd: S, vector: impl Fn(usize) -> Vec3) -> Self {
+        let mut axes = [[0.0; LANES]; 3];
+        #[expect(clippy::needless_range_loop, reason = "a lane is a column of the three arrays")]
+        for lane in 0..LANES {
+            [axes[0][lane], axes[1][lane], axes[2][lane]] = vector(lane).to_array();
+        }
+        Self::from_arrays(simd, &axes)
+    }
+
+    /// The vectors as colours whose alpha is 1.
+    #[inline(always)]
+    pub fn to_texels(self) -> [[f32; 4]; LANES] {
+        let (first_xz, second_xz) = self.x.interleave(self.z);
+        let (first_yw, second_yw) = self.y.interleave(Floats::splat(self.x.simd, 1.0));
+        let (a, b) = first_xz.interleave(first_yw);
+        let (c, d) = second_xz.interleave(second_yw);
+        bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
+    }
+
+    #[inline(always)]
     pub fn from_arrays(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
         Self::new(
             Floats::from_slice(simd, x),
@@ -117,6 +137,12 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    /// `self.dot(other) + offset`
+    #[inline(always)]
+    pub fn dot_add(self, other: Self, offset: impl SimdInto<Floats<S>, S>) -> Floats<S> {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z.mul_add(other.z, offset)))
     }
 
     #[inline(always)]

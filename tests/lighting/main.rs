@@ -6,6 +6,7 @@ mod closed_forms;
 mod color;
 #[path = "../common/mod.rs"]
 mod common;
+mod conventions;
 #[cfg(feature = "files")]
 mod exports;
 #[cfg(feature = "files")]

@@ -1,8 +1,11 @@
 //! The WGSL kernels against their Rust twins.
 
-use ovenbird::Threads;
+use std::path::{Path, PathBuf};
+
 use ovenbird::environment::*;
 use ovenbird::glam::{Vec3, vec3};
+use ovenbird::gpu::Tuning;
+use ovenbird::{Gpu, Threads};
 
 use crate::common::gpu;
 use crate::common::skies::*;
@@ -18,7 +21,13 @@ const SAMPLED: Limits = (2e-4, 0.02);
 
 #[track_caller]
 fn assert_parity(source: &HdrImage, settings: Settings) {
-    let Some(gpu) = gpu() else { return };
+    if let Some(gpu) = gpu() {
+        assert_parity_on(gpu, source, settings);
+    }
+}
+
+#[track_caller]
+fn assert_parity_on(gpu: &Gpu, source: &HdrImage, settings: Settings) {
     let [on_cpu, on_gpu] = [&Threads as &dyn ovenbird::RowScheduler, gpu]
         .map(|s| bake_payload(source, &settings, s).unwrap());
     for ((level, cpu), (_, gpu)) in on_cpu.view().named_cubes().zip(on_gpu.view().named_cubes()) {
@@ -30,9 +39,23 @@ fn assert_parity(source: &HdrImage, settings: Settings) {
         let (mean, max) = difference(gpu, colours(cpu));
         assert!(
             mean <= limits.0 && max <= limits.1,
-            "{level} of {settings:?}: mean {mean}, max {max}"
+            "{level} of {settings:?}: mean {mean}, max {max}; see {} and {}",
+            save(cpu, "cpu").display(),
+            save(gpu, "gpu").display(),
         );
     }
+}
+
+/// Writes a cube's faces, one below the other, as a float picture that is named after the test.
+fn save(cube: CubeView<'_>, side: &str) -> PathBuf {
+    let test = std::thread::current().name().unwrap_or("parity").replace("::", "-");
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{test}-{side}.exr"));
+    let values = colours(cube).flat_map(|colour| colour.to_array()).collect();
+    image::Rgb32FImage::from_vec(cube.size(), 6 * cube.size(), values)
+        .unwrap()
+        .save(&path)
+        .unwrap();
+    path
 }
 
 fn skies() -> [HdrImage; 5] {
@@ -96,4 +119,28 @@ fn a_repeated_gpu_bake_has_the_same_bytes() {
         let bake = || bake_payload(&sky(512).unwrap(), &sized(64, method), gpu).unwrap();
         assert_eq!(bake(), bake());
     }
+}
+
+#[test]
+fn hardware_tuning_matches_the_cpu_and_repeats_itself() {
+    let Some(gpu) = gpu() else { return };
+    let gpu = gpu.clone().with_tuning(Tuning::Hardware);
+    for (source, size) in skies().iter().zip([256, 32, 64, 128, 16]) {
+        assert_parity_on(&gpu, source, Settings { size, ..Settings::default() });
+    }
+    let source = sky(512).unwrap();
+    for method in METHODS {
+        let settings =
+            Settings { clamp: 3.0, rotation_degrees: 200.0, samples: 64, ..sized(32, method) };
+        assert_parity_on(&gpu, &source, settings);
+        let bake = || bake_payload(&source, &settings, &gpu).unwrap();
+        assert_eq!(bake(), bake());
+    }
+}
+
+#[test]
+fn the_pictures_of_a_failure_hold_the_cube() {
+    let cube = resample_to_cube(&sky(64).unwrap(), 16, &Threads).unwrap();
+    let picture = image::open(save(cube.view(), "cpu")).unwrap().into_rgb32f();
+    assert!(picture.pixels().map(|pixel| Vec3::from(pixel.0)).eq(colours(cube.view())));
 }

@@ -169,3 +169,67 @@ fn what_it_cannot_do_is_refused_by_name() {
         assert!(refusal.contains(named), "{refusal}");
     }
 }
+
+/// A cube that a rebake can write and a test can read.
+fn target(gpu: &Gpu, size: u32, mip_level_count: u32) -> wgpu::Texture {
+    gpu.device().create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size, height: size, depth_or_array_layers: 6 },
+        mip_level_count,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: Rgba32Float,
+        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
+}
+
+#[test]
+fn hardware_tuning_serves_many_sources_into_the_callers_textures() {
+    let Some(gpu) = gpu() else { return };
+    let gpu = &gpu.clone().with_tuning(ovenbird::gpu::Tuning::Hardware);
+    let convention = Convention {
+        curve: RoughnessCurve::Quadratic,
+        lookup: vec3(-1.0, 1.0, 1.0),
+        diffuse: Diffuse::Radiance,
+        turn_degrees: 90.0,
+    };
+    let settings = Settings { convention, ..sized(32, Method::Tree) };
+    let skies = [cube(32, dusk), cube(32, lamps)];
+    let sets = [0, 1]
+        .map(|_| [probe(gpu, 32, 6), target(gpu, 32, settings.mip_count()), target(gpu, 16, 1)]);
+    let [first, second] = [0, 1].map(|set| {
+        let [source, specular, irradiance] = &sets[set];
+        draw(gpu, source, skies[set].pixels());
+        RebakeTextures { source, specular, irradiance }
+    });
+
+    let mut rebaker = Rebaker::with_textures(gpu, first, &exact(settings, 3)).unwrap();
+    let first_slot = rebaker.selected();
+    let second_slot = rebaker.add(second).unwrap();
+    // The bake that is under way stays that of the first source.
+    assert!(!frame(gpu, &mut rebaker));
+    rebaker.select(second_slot).unwrap();
+    assert_eq!((0..5).filter(|_| frame(gpu, &mut rebaker)).count(), 2);
+    for (textures, sky) in [first, second].iter().zip(&skies) {
+        let expected = bake_payload(sky, &settings, &ovenbird::Threads).unwrap();
+        let mips = (0..settings.mip_count()).map(|mip| read(gpu, textures.specular, mip));
+        let cubes = [read(gpu, textures.irradiance, 0)].into_iter().chain(mips);
+        for (got, (name, expected)) in cubes.zip(expected.view().named_cubes()) {
+            let (mean, max) = difference(got.view(), colours(expected));
+            assert!(mean < 1e-3 && max < 0.03, "{name}: mean {mean}, max {max}");
+        }
+    }
+
+    assert!(!rebaker.remove(second_slot) && rebaker.remove(first_slot));
+    assert!(matches!(rebaker.select(first_slot), Err(EnvError::RebakeSlot)));
+    let too_small = rebaker
+        .add(RebakeTextures { specular: &target(gpu, 16, 3), ..first })
+        .unwrap_err()
+        .to_string();
+    assert!(
+        too_small.contains("specular") && too_small.contains("16") && too_small.contains("32"),
+        "{too_small}"
+    );
+}

@@ -92,12 +92,22 @@ impl BakedEnvironment {
             self.irradiance = None;
             self.mip_count = 0;
         } else {
-            match Payload::from_bytes::<Problem>(data.as_slice()) {
+            match parse_payload(data.as_slice()) {
                 Ok(payload) => self.fill(payload, &Serial),
                 Err(problem) => return report("BakedEnvironment.data", &problem),
             }
         }
         self.base_mut().emit_changed();
+    }
+}
+
+/// Reads an ENVM payload that the addon's materials can light with.
+pub fn parse_payload(bytes: &[u8]) -> Result<Payload, Problem> {
+    let payload = Payload::from_bytes::<Problem>(bytes)?;
+    if payload.view().convention() == ovenbird::environment::Convention::ENVM {
+        Ok(payload)
+    } else {
+        Err(Problem::OtherConvention)
     }
 }
 

@@ -7,11 +7,10 @@ use godot::classes::{
 use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::Serial;
-use ovenbird::environment::Payload;
 use ovenbird::files::Output;
 use parking_lot::Mutex;
 
-use super::BakedEnvironment;
+use super::environment::{BakedEnvironment, parse_payload};
 use crate::error::{Problem, report};
 use crate::sent::{Sendable, Sent};
 
@@ -76,7 +75,7 @@ impl IResourceFormatLoader for EnvmLoader {
             return Error::ERR_FILE_NOT_FOUND.to_variant();
         }
         // Through the engine, which also reads inside an exported pack.
-        match Payload::from_bytes::<Problem>(FileAccess::get_file_as_bytes(&path).as_slice()) {
+        match parse_payload(FileAccess::get_file_as_bytes(&path).as_slice()) {
             Ok(payload) => BakedEnvironment::of(payload, &Serial).to_variant(),
             Err(problem) => {
                 report(&path.to_string(), &problem);

@@ -1,5 +1,5 @@
 // Adds the light of the source's highlights to the texels of mip 0 that it falls on.
-// The splats are worked out in src/environment/highlights.rs.
+// The splats are worked out in src/environment/kernels/resample/highlights.rs.
 
 struct HighlightsParams {
     first_texel: u32,

@@ -1,5 +1,5 @@
 // Method `sampled`: a table of weighted directions, turned to each texel's normal.
-// Twin: src/environment/sampled.rs
+// Twin: src/environment/kernels/sampled/cpu.rs
 
 struct SampledParams {
     face: mat3x3f,

@@ -1,22 +1,27 @@
-// Sums the tree for the patches of one depth, one patch an invocation.
-// Twin, with the derivations: src/environment/tree/gather.rs
+// Sums the tree for the patches of one depth, with a workgroup for each patch.
+// Twin: src/environment/kernels/tree/gather.rs
+//
+// The workgroup goes round a loop. First each lane judges another node. Then the lanes vote, which
+// gives each node its place in the list for its verdict, in an order that never varies. Last they add
+// the round's nodes: a lane takes one line of four normals, and every so-manyth node of the list.
 
-struct GatherParams {
-    points: array<vec4f, 2>,
-    interpolation: array<mat4x4f, 4>,
-    floor: vec3f,
-    depth: u32,
-    count: u32,
-    padding_a: u32,
-    padding_b: u32,
-    padding_c: u32,
+struct Room {
+    deferred: u32,
+    opened: u32,
+    rounds: u32,
+    padding: u32,
 }
 
-struct Lobe {
-    sharpness: f32,
-    integral: f32,
-    gain: f32,
-    horizon_slope: f32,
+struct GatherParams {
+    cubic_basis: mat4x4f,
+    points: vec4f,
+    floor: vec3f,
+    depth: u32,
+    room: Room,
+    first: u32,
+    leaf_reach: f32,
+    bright_share: f32,
+    padding: u32,
 }
 
 struct Trunk {
@@ -32,29 +37,22 @@ struct Trunk {
     padding_c: u32,
 }
 
-// One row of a patch's points: their x, y and z, or their red, green and blue.
-alias Line = mat3x4f;
-
 struct Handover {
-    sums: array<Line, 4>,
-    total: f32,
-    count: u32,
-    settled: u32,
-    padding: u32,
+    sums: array<vec3f, POINTS>,
+    sky_energy: f32,
+    deferred_count: u32,
+    padding_a: u32,
+    padding_b: u32,
 }
 
-override FINAL_EDGE: u32;
+// The invocations for each patch: a power of two from POINTS to MOST_LANES.
+override LANES: u32;
 override TOLERANCE: f32;
 override DARKEST: f32;
-override SHAPE_ERROR: f32;
-override COLOUR_ERROR: f32;
-override HORIZON_ERROR: f32;
-override CURVE_ERROR: f32;
-override KINK_ERROR: f32;
-override FOURTH_ORDER: f32;
-override MOST_DEFERRED: u32;
-override SIBLING_ROOM: u32;
-override MOST_STEPS: u32;
+
+const POINTS = 16u;
+const MOST_LANES = 64u;
+const MOST_CHILDREN = 4u;
 
 @group(0) @binding(0) var<uniform> params: GatherParams;
 @group(0) @binding(1) var<storage, read> nodes: array<Node>;
@@ -65,19 +63,20 @@ override MOST_STEPS: u32;
 @group(0) @binding(6) var<storage, read_write> deferred: array<u32>;
 @group(0) @binding(7) var<storage, read_write> texels: array<vec4f>;
 
-const SKIP = 0u;
-const ADD = 1u;
-const OPEN = 2u;
-const DEFER_SETTLED = 3u;
-const DEFER_COARSE = 4u;
-
-// This invocation's patch.
-var<private> lobe: Lobe;
-var<private> edge: u32;
-var<private> normals: array<Line, 4>;
-var<private> centre: vec3f;
-var<private> radius: f32;
-var<private> sums: array<Line, 4>;
+// A stack of the lists of children that wait for a verdict.
+var<workgroup> opened: array<u32, 1024>;
+// For each verdict but SKIP, a bit for each lane that gave it in this round.
+var<workgroup> votes: array<atomic<u32>, 6>;
+// The nodes to add in this round.
+var<workgroup> at_points: array<u32, MOST_LANES>;
+var<workgroup> at_texels: array<u32, MOST_LANES>;
+// Each lane's part of a sum: of the lower bound and the sky's energy, or of the light at four places.
+var<workgroup> bound_parts: array<vec2f, MOST_LANES>;
+var<workgroup> light_parts: array<vec3f, 4u * MOST_LANES>;
+// The light at the patch's points.
+var<workgroup> sums: array<vec3f, POINTS>;
+var<workgroup> shared_limits: Limits;
+var<workgroup> has_waiting: bool;
 
 // The even bits of a Z-order index.
 fn even_bits(index: u32) -> u32 {
@@ -87,197 +86,243 @@ fn even_bits(index: u32) -> u32 {
     return (bits | (bits >> 4u)) & 0x00ffu;
 }
 
-fn line_normals(face: mat3x3f, u: vec4f, v: f32) -> Line {
-    let base = face[1] * v + face[2];
-    let shrink = 1.0 / sqrt(u * u + (v * v + 1.0));
-    return Line((face[0].x * u + base.x) * shrink, (face[0].y * u + base.y) * shrink, (face[0].z * u + base.z) * shrink);
+fn place_patch(trunk: Trunk, corner: vec2u, edge: u32) -> Patch {
+    let per_size = 1.0 / f32(trunk.size);
+    let middle = vec2f(2u * corner + edge) * per_size - 1.0;
+    let centre = normalize(vec3(middle, 1.0));
+    // Without interpolation, only the texels' centres count.
+    let extent = f32(edge - u32(edge < FINAL_EDGE)) * per_size;
+    let corners = unit_vectors(middle.x + vec4(-1.0, 1.0, -1.0, 1.0) * extent, middle.y + vec4(-1.0, -1.0, 1.0, 1.0) * extent);
+    let x = corners[0] - centre.x;
+    let y = corners[1] - centre.y;
+    let z = corners[2] - centre.z;
+    let squared = x * x + y * y + z * z;
+    let radius = sqrt(max(max(squared.x, squared.y), max(squared.z, squared.w)));
+    return Patch(trunk.lobe, edge, middle, f32(edge) * per_size, trunk.face * centre, radius);
 }
 
-fn distances_squared(line: Line, point: vec3f) -> vec4f {
-    let x = line[0] - point.x;
-    let y = line[1] - point.y;
-    let z = line[2] - point.z;
-    return x * x + y * y + z * z;
+// The directions to four places on a face, in the face's own frame.
+fn unit_vectors(u: vec4f, v: vec4f) -> Line {
+    let shrink = inverseSqrt(u * u + v * v + 1.0);
+    return Line(u * shrink, v * shrink, shrink);
 }
 
-fn place(trunk: Trunk, corner: vec2u) {
-    let half_edge = f32(edge) / f32(trunk.size);
-    let middle = vec2f(2u * corner + edge) / f32(trunk.size) - 1.0;
-    let points = params.points[u32(edge == FINAL_EDGE)] * half_edge;
-    let u = points + middle.x;
-    let v = points + middle.y;
-    normals = array(
-        line_normals(trunk.face, u, v.x),
-        line_normals(trunk.face, u, v.y),
-        line_normals(trunk.face, u, v.z),
-        line_normals(trunk.face, u, v.w),
+// The normals at four places in a patch, which runs from -1 to 1.
+fn normals_at(face: mat3x3f, own: Patch, across: vec4f, down: vec4f) -> Line {
+    return unit_vectors(own.middle.x + across * own.half_width, own.middle.y + down * own.half_width) * transpose(face);
+}
+
+// Where a texel's centre is in a patch, from its column or row there.
+fn texel_centres(steps: vec4u, edge: u32) -> vec4f {
+    return vec4f(2u * steps + 1u) * (1.0 / f32(edge)) - 1.0;
+}
+
+fn cubic_weights(t: f32) -> vec4f {
+    return params.cubic_basis * vec4(1.0, t, t * t, t * t * t);
+}
+
+// The value of the bicubic through `known` at a place in their patch.
+fn interpolate(known: array<vec3f, POINTS>, at: vec2f) -> vec3f {
+    let across = cubic_weights(at.x);
+    let lines = mat4x3f(
+        mat4x3f(known[0], known[1], known[2], known[3]) * across,
+        mat4x3f(known[4], known[5], known[6], known[7]) * across,
+        mat4x3f(known[8], known[9], known[10], known[11]) * across,
+        mat4x3f(known[12], known[13], known[14], known[15]) * across,
     );
-    centre = normalize(trunk.face * vec3(middle, 1.0));
-    let outer = max(distances_squared(normals[0], centre), distances_squared(normals[3], centre));
-    // The outer points of a patch that is not final lie a little inside its outer texels.
-    radius = sqrt(max(outer.x, outer.w)) * select(1.1, 1.0, edge == FINAL_EDGE);
+    return lines * cubic_weights(at.y);
 }
 
-fn mix_lines(lines: array<Line, 4>, weights: vec4f) -> Line {
-    return lines[0] * weights.x + lines[1] * weights.y + lines[2] * weights.z + lines[3] * weights.w;
+// Starts the patch's sums from its parent's, and works out the limits that it judges by.
+// Returns the energy of the whole sky, in lane 0.
+fn inherit(own: Patch, parent: u32, quarter: u32, lane: u32) -> f32 {
+    if lane < POINTS {
+        let point = vec2(params.points[lane % 4u], params.points[lane / 4u]);
+        let half = vec2f(vec2(quarter % 2u, quarter / 2u));
+        sums[lane] = interpolate(parents[parent].sums, (point - 1.0) * 0.5 + half);
+    }
+    var part = vec2(0.0);
+    for (var slot = lane; slot < parents[parent].deferred_count; slot += LANES) {
+        let node = &nodes[parents_deferred[parent * params.room.deferred + slot]];
+        let energy = element_sum(node.energy);
+        part += vec2(least_light(node.centroid, energy, element_sum(node.variance), own), energy);
+    }
+    bound_parts[lane] = part;
+    workgroupBarrier();
+    if lane != 0u {
+        return 0.0;
+    }
+
+    for (var other = 1u; other < LANES; other++) {
+        part += bound_parts[other];
+    }
+    var of_parent = element_sum(sums[0]);
+    for (var point = 1u; point < POINTS; point++) {
+        of_parent = min(of_parent, element_sum(sums[point]));
+    }
+    let of_floor = element_sum(params.floor) * own.lobe.integral;
+    // A trunk's parent deferred the roots, which hold all the light.
+    let sky_energy = select(parents[parent].sky_energy, part.y, params.depth == 0u);
+    let darkest = DARKEST * sky_energy * own.lobe.horizon_slope;
+    let allowed_error = TOLERANCE * max(part.x + max(of_parent, 0.0) + of_floor, darkest);
+    shared_limits = Limits(allowed_error, params.leaf_reach, params.bright_share * sky_energy);
+    return sky_energy;
 }
 
-fn inherit(lines: array<Line, 4>, quarter: u32) {
-    let kind = 2u * u32(edge == FINAL_EDGE);
-    let across = params.interpolation[kind + (quarter & 1u)];
-    let down = transpose(params.interpolation[kind + (quarter >> 1u)]);
-    sums[0] = across * mix_lines(lines, down[0]);
-    sums[1] = across * mix_lines(lines, down[1]);
-    sums[2] = across * mix_lines(lines, down[2]);
-    sums[3] = across * mix_lines(lines, down[3]);
+// How many of the lanes in `among` gave a verdict, and how many of all.
+fn count_votes(verdict: u32, among: vec2u) -> vec2u {
+    var bits = vec2(atomicLoad(&votes[2u * verdict]), 0u);
+    if LANES > 32u {
+        bits.y = atomicLoad(&votes[2u * verdict + 1u]);
+    }
+    let counts = countOneBits(vec4(bits & among, bits));
+    return counts.xz + counts.yw;
 }
 
-fn least_inherited() -> f32 {
-    let all = vec3(1.0);
-    let least = min(min(sums[0] * all, sums[1] * all), min(sums[2] * all, sums[3] * all));
-    return max(min(min(least.x, least.y), min(least.z, least.w)), 0.0);
-}
-
-// A lower bound on what a node adds anywhere in the patch.
-fn least_light(centroid: vec3f, energy: f32, spread: f32) -> f32 {
-    let farthest = distance(centre, centroid) + radius;
-    let r = 1.0 / (1.0 + lobe.sharpness * (farthest * farthest + spread) / 2.0);
-    return energy * max(dot(centre, centroid) - radius, 0.0) * r * r;
-}
-
-fn judge(node: Node, allowed: f32, has_children: bool, has_room: bool) -> u32 {
-    let energy = element_sum(node.energy);
-    let spread = element_sum(node.variance);
-    let height = dot(centre, node.centroid);
-    let margin = radius + node.reach;
-    let gap = max(distance(centre, node.centroid) - margin, 0.0);
-    let r = 1.0 / (1.0 + lobe.sharpness * gap * gap / 2.0);
-    let peak = energy * r * r;
-    let steepness = lobe.sharpness * r / 2.0;
-    let grazing = select(0.0, energy * lobe.horizon_slope, height < margin);
-
-    let beyond_second = SHAPE_ERROR * node.reach * (sqrt(steepness) + 0.5) + COLOUR_ERROR;
-    let coarse = has_children & (peak * spread * steepness * beyond_second + HORIZON_ERROR * grazing * sqrt(spread) > allowed);
-    let curve = radius * radius / 2.0 * (steepness + 0.3);
-    let uneven = (edge != FINAL_EDGE) & (CURVE_ERROR * peak * curve * curve + KINK_ERROR * grazing * radius > allowed);
-    let open_here = !uneven | (node.reach > radius) | (edge == 2u * FINAL_EDGE);
-
-    let if_coarse = select(DEFER_COARSE, OPEN, open_here & has_room);
-    let verdict = select(select(ADD, DEFER_SETTLED, uneven), if_coarse, coarse);
-    return select(verdict, SKIP, (height + margin <= 0.0) | (energy <= NO_ENERGY));
-}
-
-fn light(node: Node, n: Line) -> Line {
-    let spread = element_sum(node.variance);
-    // 2 (1 - m), in a form that does not cancel under a narrow lobe.
-    let chord_squared = distances_squared(n, node.centroid) + spread;
-    let m = 1.0 - chord_squared / 2.0;
-    let r = 1.0 / (1.0 + chord_squared * (lobe.sharpness / 2.0));
-    let t = r * lobe.sharpness;
-    let twice = 2.0 * vec3(node.covariance_xy, node.covariance_yz, node.covariance_zx);
-    let v = n[0] * (n[0] * node.variance.x + n[1] * twice.x)
-        + n[1] * (n[1] * node.variance.y + n[2] * twice.y)
-        + n[2] * (n[2] * node.variance.z + n[0] * twice.z)
-        + FOURTH_ORDER * spread * spread;
-
-    // At the horizon, the cosine is taken as spread evenly over m ± sqrt(3v): `visible` of it is above.
-    let width = sqrt(max(3.0 * v, vec4(1e-12)));
-    let visible = saturate(m / width * 0.5 + 0.5);
-    let mean = visible * visible * width + max(m - width, vec4(0.0));
-    let mt = mean * t;
-    let weight = r * r * (mean + v * t * (2.0 * visible + 3.0 * mt));
-    let slope = r * r * (visible + 2.0 * mt);
-    let red = slope * (n * node.red_dipole);
-    let blue = slope * (n * node.blue_dipole);
-    return Line(weight * node.energy.r + red, weight * node.energy.g - (red + blue), weight * node.energy.b + blue);
-}
-
-fn add(node: Node) {
-    sums[0] += light(node, normals[0]);
-    sums[1] += light(node, normals[1]);
-    sums[2] += light(node, normals[2]);
-    sums[3] += light(node, normals[3]);
-}
-
-fn write_line(first: u32, line: Line) {
+fn share_light(line: Line, lane: u32) {
     let colours = transpose(line);
-    let base = params.floor * lobe.integral * lobe.gain;
-    texels[first] = vec4(max(colours[0], vec3(0.0)) * lobe.gain + base, 1.0);
-    texels[first + 1u] = vec4(max(colours[1], vec3(0.0)) * lobe.gain + base, 1.0);
-    texels[first + 2u] = vec4(max(colours[2], vec3(0.0)) * lobe.gain + base, 1.0);
-    texels[first + 3u] = vec4(max(colours[3], vec3(0.0)) * lobe.gain + base, 1.0);
+    light_parts[4u * lane] = colours[0];
+    light_parts[4u * lane + 1u] = colours[1];
+    light_parts[4u * lane + 2u] = colours[2];
+    light_parts[4u * lane + 3u] = colours[3];
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
+// The sum of all the lanes' parts of the light at one of so many places.
+fn shared_light(place: u32, places: u32) -> vec3f {
+    var sum = vec3(0.0);
+    for (var part = place; part < 4u * LANES; part += places) {
+        sum += light_parts[part];
+    }
+    return sum;
+}
+
+@compute @workgroup_size(LANES)
 fn gather(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
     // A prime shuffles the groups: a software driver gives each thread one run of them, and their costs differ.
-    let id = group.x * 100003u % groups.x * WORKGROUP_SIZE + lane;
-    if id >= params.count {
-        return;
-    }
+    let id = params.first + group.x * 65537u % groups.x;
     // Patches are in Z order within their trunk, so that a quarter of an index is the parent's.
     let trunk = trunks[id >> (2u * params.depth)];
     let within_trunk = id & ((1u << (2u * params.depth)) - 1u);
-    lobe = trunk.lobe;
-    edge = trunk.edge >> params.depth;
+    let edge = trunk.edge >> params.depth;
     let offset = vec2(even_bits(within_trunk), even_bits(within_trunk >> 1u)) * edge;
-    place(trunk, vec2(trunk.x, trunk.y) + offset);
+    let own = place_patch(trunk, vec2(trunk.x, trunk.y) + offset, edge);
+    let is_final = edge <= FINAL_EDGE;
+    let parent = select(id / 4u, 0u, params.depth == 0u);
 
-    let parent_index = select(id >> 2u, 0u, params.depth == 0u);
-    let parent = parents[parent_index];
-    let inbox = parent_index * MOST_DEFERRED;
-    inherit(parent.sums, id & 3u);
+    let sky_energy = inherit(own, parent, id % 4u, lane);
+    let limits = workgroupUniformLoad(&shared_limits);
 
-    let is_final = edge == FINAL_EDGE;
-    let needs_judging = !is_final | (parent.settled == 0u);
-    var least = least_inherited() + element_sum(params.floor) * lobe.integral;
-    var total = 0.0;
-    for (var slot = 0u; slot < select(0u, parent.count, needs_judging); slot++) {
-        let node = &nodes[parents_deferred[inbox + slot]];
-        let energy = element_sum(node.energy);
-        least += least_light(node.centroid, energy, element_sum(node.variance));
-        total += energy;
-    }
-    total = select(parent.total, total, params.depth == 0u);
-    let allowed = TOLERANCE * max(least, DARKEST * total * lobe.horizon_slope);
+    // This lane's line of the patch's points and, if the patch is final, its line of the texels.
+    let point_normals = normals_at(trunk.face, own, params.points, vec4(params.points[lane % 4u]));
+    let edge_bits = firstTrailingBit(min(edge, FINAL_EDGE));
+    let line_bits = max(2u * edge_bits, 2u) - 2u;
+    let own_texels = 4u * (lane & ((1u << line_bits) - 1u)) + vec4(0u, 1u, 2u, 3u);
+    let texel_normals = normals_at(
+        trunk.face,
+        own,
+        texel_centres(own_texels & vec4(edge - 1u), edge),
+        texel_centres((own_texels >> vec4(edge_bits)) & vec4(edge - 1u), edge),
+    );
+    var point_light = Line();
+    var texel_light = Line();
 
-    // One loop walks all the parent's subtrees in turn, which keeps neighbouring invocations in step.
-    var count = 0u;
-    var settled = true;
-    var slot = 0u;
-    var index = 0u;
-    var end = 0u;
-    for (var steps = 1u; (index < end) | (slot < parent.count); steps++) {
-        let at_root = index >= end;
-        if at_root {
-            index = parents_deferred[inbox + slot];
-            slot++;
+    // Every lane keeps the same counts.
+    var inherited_count = parents[parent].deferred_count;
+    var next_inherited = parent * params.room.deferred;
+    var opened_count = 0u;
+    var deferred_count = 0u;
+    let own_bit = 1u << (lane % 32u);
+    let earlier_lanes = select(vec2(own_bit - 1u, 0u), vec2(~0u, own_bit - 1u), lane >= 32u);
+    for (var round = 0u; ; round++) {
+        // Whatever waits may yet be deferred, so there has to be room for it all.
+        let may_be_deferred = deferred_count + inherited_count + MOST_CHILDREN * (opened_count + LANES);
+        let may_open = (is_final | (may_be_deferred <= params.room.deferred))
+            & (opened_count + LANES <= params.room.opened)
+            & (round < params.room.rounds);
+
+        // The first lanes take children, four lanes to a list. The rest take what the parent deferred.
+        let lists = min(opened_count, LANES / MOST_CHILDREN);
+        let singles = min(inherited_count, LANES - lists * MOST_CHILDREN);
+        opened_count -= lists;
+        var index = 0u;
+        var has_node = false;
+        if lane / MOST_CHILDREN < lists {
+            let children = child_indices(opened[opened_count + lane / MOST_CHILDREN]);
+            index = children.x + lane % MOST_CHILDREN;
+            has_node = index < children.y;
+        } else if lane - lists * MOST_CHILDREN < singles {
+            index = parents_deferred[next_inherited + lane - lists * MOST_CHILDREN];
+            has_node = true;
         }
-        let node = nodes[index];
-        end = select(end, node.end, at_root);
-        let has_room = is_final | (count + parent.count + 1u - slot + SIBLING_ROOM < MOST_DEFERRED);
-        let verdict = judge(node, allowed, needs_judging & (node.end > index + 1u) & (steps < MOST_STEPS), has_room);
+        inherited_count -= singles;
+        next_inherited += singles;
+
+        var verdict = SKIP;
+        if has_node {
+            verdict = judge(index, own, limits, may_open);
+        }
+        if verdict != SKIP {
+            atomicOr(&votes[2u * verdict + lane / 32u], own_bit);
+        }
+        workgroupBarrier();
+
+        let adding = count_votes(ADD, earlier_lanes);
+        let opening = count_votes(OPEN, earlier_lanes);
+        let deferring = count_votes(DEFER, earlier_lanes);
         if verdict == ADD {
-            add(node);
-        } else if verdict >= DEFER_SETTLED {
-            deferred[id * MOST_DEFERRED + count] = index;
-            count++;
-            settled &= verdict == DEFER_SETTLED;
+            at_points[adding.x] = index;
+        } else if verdict == OPEN {
+            opened[opened_count + opening.x] = nodes[index].children;
+        } else if (verdict == DEFER) & is_final {
+            at_texels[deferring.x] = index;
+        } else if verdict == DEFER {
+            deferred[id * params.room.deferred + deferred_count + deferring.x] = index;
         }
-        index = select(node.end, index + 1u, verdict == OPEN);
+        opened_count += opening.y;
+        deferred_count += deferring.y;
+        if lane == 0u {
+            has_waiting = opened_count + inherited_count > 0u;
+        }
+        workgroupBarrier();
+
+        if lane < 6u {
+            atomicStore(&votes[lane], 0u);
+        }
+        for (var slot = lane / 4u; slot < adding.y; slot += LANES / 4u) {
+            point_light += light(nodes[at_points[slot]], own.lobe, point_normals);
+        }
+        for (var slot = lane >> line_bits; slot < select(0u, deferring.y, is_final); slot += LANES >> line_bits) {
+            texel_light += light(nodes[at_texels[slot]], own.lobe, texel_normals);
+        }
+        if !workgroupUniformLoad(&has_waiting) {
+            break;
+        }
     }
+
+    share_light(point_light, lane);
+    workgroupBarrier();
+    if lane < POINTS {
+        sums[lane] += shared_light(lane, POINTS);
+    }
+    workgroupBarrier();
+    if is_final {
+        share_light(texel_light, lane);
+    }
+    workgroupBarrier();
 
     if is_final {
-        let first = trunk.first_texel + offset.y * trunk.size + offset.x;
-        write_line(first, sums[0]);
-        write_line(first + trunk.size, sums[1]);
-        write_line(first + 2u * trunk.size, sums[2]);
-        write_line(first + 3u * trunk.size, sums[3]);
-    } else {
-        handovers[id] = Handover(sums, total, count, u32(settled), 0u);
+        let floor_light = params.floor * own.lobe.integral;
+        for (var texel = lane; texel < edge * edge; texel += LANES) {
+            let at = vec2(texel & (edge - 1u), texel >> edge_bits);
+            let sum = interpolate(sums, texel_centres(at.xyxy, edge).xy) + shared_light(texel, 4u << line_bits);
+            let in_trunk = offset + at;
+            texels[trunk.first_texel + in_trunk.y * trunk.size + in_trunk.x] = vec4((max(sum, vec3(0.0)) + floor_light) * own.lobe.gain, 1.0);
+        }
+    } else if lane == 0u {
+        handovers[id] = Handover(sums, sky_energy, deferred_count, 0u, 0u);
     }
 }

@@ -1,14 +1,11 @@
 // Adds the pixels of one band of the source to the leaves of the tree.
-// Twin: `leaf` in src/environment/tree/moments.rs
+// Twin: `leaf` in src/environment/kernels/tree/moments.rs
 
 struct LeavesParams {
     source: SourceWindow,
     floor: vec3f,
     first: u32,
     count: u32,
-    padding_a: u32,
-    padding_b: u32,
-    padding_c: u32,
 }
 
 struct GridRow {
@@ -101,5 +98,5 @@ fn leaf(@builtin(global_invocation_id) id: vec3u) {
         add_node(upper);
         moments.radius = radius;
     }
-    nodes[index] = finish(cell.end);
+    nodes[index] = finish(0u);
 }

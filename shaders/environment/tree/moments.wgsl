@@ -1,10 +1,10 @@
 // Running sums of light about an origin.
-// Twin: src/environment/tree/moments.rs
+// Twin: src/environment/kernels/tree/moments.rs
 
 struct Cell {
     columns: u32,
     rows: u32,
-    end: u32,
+    children: u32,
     height: u32,
 }
 
@@ -44,7 +44,7 @@ fn add_node(node: Node) {
     }
 }
 
-fn finish(end: u32) -> Node {
+fn finish(children: u32) -> Node {
     let per_weight = 1.0 / max(element_sum(moments.energy), NO_ENERGY);
     let mean = moments.first * per_weight;
     let covariance = moments.products * per_weight - mean * mean.yzx;
@@ -52,7 +52,7 @@ fn finish(end: u32) -> Node {
         moments.origin + mean,
         moments.radius + length(mean),
         moments.energy,
-        end,
+        children,
         max(moments.squares * per_weight - mean * mean, vec3(0.0)),
         covariance.x,
         moments.red - mean * moments.energy.r,

@@ -1,5 +1,5 @@
 // Merges the children of the tree's nodes of one height.
-// Twin: `reduce` in src/environment/tree/moments.rs
+// Twin: `reduce` in src/environment/kernels/tree/moments.rs
 
 struct ReduceParams {
     first: u32,
@@ -17,14 +17,14 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let index = order[params.first + id.x];
-    let end = cells[index].end;
+    let children = child_indices(cells[index].children);
     var weighted = vec4(0.0);
-    for (var child = index + 1u; child < end; child = cells[child].end) {
+    for (var child = children.x; child < children.y; child++) {
         weighted += vec4(nodes[child].centroid, 1.0) * element_sum(nodes[child].energy);
     }
     moments.origin = weighted.xyz / max(weighted.w, NO_ENERGY);
-    for (var child = index + 1u; child < end; child = cells[child].end) {
+    for (var child = children.x; child < children.y; child++) {
         add_node(nodes[child]);
     }
-    nodes[index] = finish(end);
+    nodes[index] = finish(cells[index].children);
 }

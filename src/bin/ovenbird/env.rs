@@ -90,6 +90,7 @@ pub fn run(args: Args) -> Outcome {
         clamp,
         clamp_mip0,
         rotation_degrees,
+        ..Settings::default()
     };
     let (target, destination) = args.destination()?;
     let batch = Batch {

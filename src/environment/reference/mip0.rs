@@ -3,8 +3,8 @@
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, Vec4};
 
 use super::sum::{clamped, pixel_direction, pixel_solid_angle};
-use crate::environment::cube::FACES;
-use crate::environment::image::Shape;
+use crate::environment::geometry::faces::FACES;
+use crate::environment::geometry::shape::Shape;
 use crate::environment::{CubeView, HdrImage};
 
 /// A source may be shrunk before its bake, which spreads its light by up to this angle more.

@@ -5,15 +5,13 @@
 mod mip0;
 mod sum;
 
-use std::f64::consts::PI;
-
 use glam::{DMat3, DVec3, Vec4};
 pub use sum::Probe;
 use sum::pixel_direction;
 
-use super::cube::{texel_count, texel_towards};
-use super::image::Shape;
-use super::{CubeView, EnvMapView, HdrImage, prefilter_roughness};
+use super::geometry::faces::{texel_count, texel_towards};
+use super::geometry::shape::Shape;
+use super::{Convention, CubeView, EnvMapView, HdrImage};
 use crate::noise::hash;
 use crate::schedule::Rows;
 use crate::{RunError, Threads, Unwatched, Watcher};
@@ -111,7 +109,7 @@ pub struct Measure {
     pub clamp: f32,
     /// Whether mip 0 was clamped too.
     pub clamp_mip0: bool,
-    /// The rotation that the bake was given.
+    /// The rotation that the bake was given, plus its convention's turn.
     pub rotation_degrees: f32,
 }
 
@@ -134,35 +132,41 @@ impl Measure {
         baked: &EnvMapView<'_>,
         watcher: &dyn Watcher,
     ) -> Result<Report, RunError> {
+        let convention = baked.convention();
         let mips = baked.mips().len() as u32;
-        let rows = Rows::new(&Threads, watcher, u64::from(mips) * LEVEL_COST);
-        let lamps = self.lamps(source);
-        let mut levels = Vec::new();
-        for (place, (name, cube)) in (0..).zip(baked.named_cubes()).filter(|&(place, _)| place != 1)
-        {
-            let roughness = (place > 0).then(|| prefilter_roughness(place - 1, mips));
-            let errors = self.level(source, &lamps, cube, roughness, &rows)?;
+        let judge = Judge::new(
+            self,
+            source,
+            convention,
+            Rows::new(&Threads, watcher, u64::from(mips) * LEVEL_COST),
+        );
+        let mut levels = vec![LevelErrors {
+            name: "irradiance".into(),
+            size: baked.irradiance().size(),
+            roughness: 1.0,
+            errors: judge.convolved(
+                baked.irradiance(),
+                1.0,
+                convention.diffuse.under_unit_sky(),
+                0.0,
+            )?,
+        }];
+        for (mip, &cube) in (0..).zip(baked.mips()).skip(1) {
+            let roughness = convention.curve.roughness(mip, mips);
+            let errors = judge.convolved(cube, roughness, 1.0, self.clamp)?;
             levels.push(LevelErrors {
-                name,
+                name: format!("mip {mip}"),
                 size: cube.size(),
-                roughness: roughness.unwrap_or(1.0),
+                roughness,
                 errors,
             });
         }
 
         let cube = baked.mips()[0];
         let clamp = if self.clamp_mip0 { self.clamp } else { 0.0 };
-        let (picked, scattered) = self.pick(cube, &lamps);
-        let got: Vec<_> = picked
-            .iter()
-            .map(|&index| Vec4::from(cube.texel(index)).truncate().as_dvec3())
-            .collect();
-        let ranges = mip0::ranges(source, clamp, self.turn(source), cube.size(), &picked);
-        let nearest_allowed: Vec<_> =
-            got.iter().zip(ranges).map(|(got, [least, most])| got.max(least).min(most)).collect();
         Ok(Report {
             levels,
-            mip0_texels: errors(got.into_iter(), &nearest_allowed, scattered),
+            mip0_texels: judge.mip0(cube, clamp),
             mip0: mip0::energy_error(source, clamp, cube),
             mip0_limit: ENERGY_LIMIT,
         })
@@ -174,58 +178,92 @@ impl Measure {
         source: &HdrImage,
         mips: &[(CubeView<'_>, f32)],
     ) -> Result<Vec<Errors>, RunError> {
-        let (lamps, rows) = (self.lamps(source), Rows::new(&Threads, &Unwatched, 0));
+        let judge = Judge::new(self, source, Convention::ENVM, Rows::new(&Threads, &Unwatched, 0));
         mips.iter()
-            .map(|&(cube, roughness)| self.level(source, &lamps, cube, Some(roughness), &rows))
+            .map(|&(cube, roughness)| judge.convolved(cube, roughness, 1.0, self.clamp))
             .collect()
     }
+}
 
-    /// A cube without a roughness holds irradiance.
-    fn level(
-        &self,
-        source: &HdrImage,
-        lamps: &[DVec3],
-        cube: CubeView<'_>,
-        roughness: Option<f32>,
-        rows: &Rows<'_>,
-    ) -> Result<Errors, RunError> {
-        let (roughness, scale, clamp) =
-            roughness.map_or((1.0, PI, 0.0), |roughness| (roughness.into(), 1.0, self.clamp));
-        let (picked, scattered) = self.pick(cube, lamps);
-        let normal = |index| self.turn(source) * pixel_direction(Shape::cube(cube.size()), index);
-        let probes: Vec<_> =
-            picked.iter().map(|&index| Probe { normal: normal(index), roughness }).collect();
-        let got =
-            picked.iter().map(|&index| Vec4::from(cube.texel(index)).truncate().as_dvec3() / scale);
-        Ok(errors(got, &sum::sum(source, clamp, &probes, rows, LEVEL_COST)?, scattered))
-    }
+/// Compares cubes with one source.
+struct Judge<'a> {
+    source: &'a HdrImage,
+    /// Takes a direction in the cubes to one in the source.
+    to_source: DMat3,
+    /// Where the source's brightest pixels are in the cubes.
+    lamps: Vec<DVec3>,
+    scattered: usize,
+    rows: Rows<'a>,
+}
 
-    /// Takes a direction in the bake to one in the source.
-    fn turn(&self, source: &HdrImage) -> DMat3 {
-        source.tilt().as_dmat3().transpose()
-            * DMat3::from_rotation_y(-f64::from(self.rotation_degrees).to_radians())
-    }
+/// The texels of a cube to judge.
+struct Picked {
+    indices: Vec<usize>,
+    /// How many of them, at the front, are scattered evenly. The rest are the bright ones.
+    scattered: usize,
+}
 
-    /// Where the source's brightest pixels are in the bake.
-    fn lamps(&self, source: &HdrImage) -> Vec<DVec3> {
+impl<'a> Judge<'a> {
+    fn new(
+        measure: &Measure,
+        source: &'a HdrImage,
+        convention: Convention,
+        rows: Rows<'a>,
+    ) -> Self {
+        let to_source = source.tilt().as_dmat3().transpose()
+            * DMat3::from_rotation_y(-f64::from(measure.rotation_degrees).to_radians())
+            * DMat3::from_diagonal(convention.lookup.as_dvec3());
         let pixels = brightest(source.pixels().iter().map(|pixel| pixel.iter().sum()));
-        pixels
-            .map(|index| self.turn(source).transpose() * pixel_direction(source.shape, index))
-            .collect()
+        let lamps =
+            pixels.map(|index| to_source.transpose() * pixel_direction(source.shape, index));
+        Self { source, to_source, lamps: lamps.collect(), scattered: measure.texels, rows }
     }
 
-    /// The texels to judge, and how many of them, at the front, are scattered.
-    fn pick(&self, cube: CubeView<'_>, lamps: &[DVec3]) -> (Vec<usize>, usize) {
-        let count = texel_count(cube.size());
-        let scattered = self.texels.clamp(1, count);
-        let stratum = |index: usize| index * count / scattered;
-        let mut picked: Vec<_> = (0..scattered)
-            .map(|i| stratum(i) + hash(i as u32) as usize % (stratum(i + 1) - stratum(i)))
-            .collect();
-        picked.extend(brightest(cube.texels().map(|[r, g, b, _]| r + g + b)));
-        picked.extend(lamps.iter().map(|lamp| texel_towards(lamp.as_vec3(), cube.size())));
-        (picked, scattered)
+    /// `gain` is what the cube would hold under a sky of radiance 1.
+    fn convolved(
+        &self,
+        cube: CubeView<'_>,
+        roughness: f32,
+        gain: f32,
+        clamp: f32,
+    ) -> Result<Errors, RunError> {
+        let picked = self.pick(cube);
+        let probe = |&index: &usize| Probe {
+            normal: self.to_source * pixel_direction(Shape::cube(cube.size()), index),
+            roughness: roughness.into(),
+        };
+        let probes: Vec<_> = picked.indices.iter().map(probe).collect();
+        let truths = sum::sum(self.source, clamp, &probes, &self.rows, LEVEL_COST)?;
+        let got = picked.indices.iter().map(|&index| color(cube, index) / f64::from(gain));
+        Ok(errors(got, &truths, picked.scattered))
     }
+
+    fn mip0(&self, cube: CubeView<'_>, clamp: f32) -> Errors {
+        let picked = self.pick(cube);
+        let got = picked.indices.iter().map(|&index| color(cube, index));
+        let ranges = mip0::ranges(self.source, clamp, self.to_source, cube.size(), &picked.indices);
+        let nearest_allowed: Vec<_> =
+            got.clone().zip(ranges).map(|(got, [least, most])| got.max(least).min(most)).collect();
+        errors(got, &nearest_allowed, picked.scattered)
+    }
+
+    fn pick(&self, cube: CubeView<'_>) -> Picked {
+        let count = texel_count(cube.size());
+        let scattered = self.scattered.clamp(1, count);
+        // One texel at random from each of that many equal runs.
+        let run_start = |run: usize| run * count / scattered;
+        let from_run = |run: usize| {
+            run_start(run) + hash(run as u32) as usize % (run_start(run + 1) - run_start(run))
+        };
+        let mut indices: Vec<_> = (0..scattered).map(from_run).collect();
+        indices.extend(brightest(cube.texels().map(|[r, g, b, _]| r + g + b)));
+        indices.extend(self.lamps.iter().map(|lamp| texel_towards(lamp.as_vec3(), cube.size())));
+        Picked { indices, scattered }
+    }
+}
+
+fn color(cube: CubeView<'_>, index: usize) -> DVec3 {
+    Vec4::from(cube.texel(index)).truncate().as_dvec3()
 }
 
 /// The larger of two errors. Unlike `f64::max`, it keeps a NaN, so that no limit passes it.

@@ -5,8 +5,9 @@ use std::f64::consts::{PI, TAU};
 use fearless_simd::f64x8;
 use glam::{DVec3, DVec4};
 
-use crate::environment::cube::FACES;
-use crate::environment::image::{LUMINANCE, Shape};
+use crate::environment::geometry::faces::FACES;
+use crate::environment::geometry::shape::Shape;
+use crate::environment::source::image::LUMINANCE;
 use crate::environment::{HdrImage, Projection};
 use crate::schedule::Rows;
 use crate::schedule::lanes::*;
@@ -18,6 +19,7 @@ const WIDEST_PIECE: f32 = 0.0065;
 const PIECE_PER_ALPHA: f32 = 0.55;
 /// A pixel with more than this share of the light is split again, 4 x 4.
 const BRIGHT_SHARE: f32 = 1e-4;
+/// The rows are dealt out to this many tasks, whose sums are added in a fixed order.
 const BANDS: usize = 256;
 
 /// One value to integrate.
@@ -31,11 +33,12 @@ pub struct Probe {
 
 /// The direction at a point of an image, measured in pixels, and the solid angle of a square there.
 pub(super) fn piece(shape: Shape, x: f64, y: f64, edge: f64) -> (DVec3, f64) {
-    let (width, height) = (f64::from(shape.width), f64::from(shape.height));
+    let width = f64::from(shape.width);
+    let height = f64::from(shape.height);
     match shape.projection {
         Projection::Panorama => {
-            let ((sin_phi, cos_phi), (sin, cos)) =
-                (((x / width - 0.5) * TAU).sin_cos(), (y / height * PI).sin_cos());
+            let (sin_phi, cos_phi) = ((x / width - 0.5) * TAU).sin_cos();
+            let (sin, cos) = (y / height * PI).sin_cos();
             (
                 DVec3::new(sin * cos_phi, cos, sin * sin_phi),
                 sin * edge * edge * TAU / width * PI / height,
@@ -110,7 +113,8 @@ fn row_pieces(
     bright: f32,
     widest: f32,
 ) -> Vec<(DVec3, DVec4)> {
-    let (shape, width) = (source.shape, source.width() as usize);
+    let shape = source.shape;
+    let width = source.width() as usize;
     let [across, down] = shape.pixel_angles();
     let splits = (across.max(down) / widest).ceil() as u32;
     let mut pieces = Vec::new();
@@ -136,7 +140,9 @@ fn add_pieces<S: Simd>(simd: S, pieces: &[(DVec3, DVec4)], probes: &[Probe], tot
         let lanes = |value: fn(&Probe) -> f64| {
             f64x8::from_fn(simd, |lane| value(&probes[lane % probes.len()]))
         };
-        let (x, y, z) = (lanes(|p| p.normal.x), lanes(|p| p.normal.y), lanes(|p| p.normal.z));
+        let x = lanes(|probe| probe.normal.x);
+        let y = lanes(|probe| probe.normal.y);
+        let z = lanes(|probe| probe.normal.z);
         let alpha_squared = lanes(|p| p.roughness.powi(4));
         let mut sums = [f64x8::splat(simd, 0.0); 4];
         for (direction, light) in pieces {

@@ -7,7 +7,9 @@ use image::RgbImage;
 
 use super::presets::Content;
 use super::{Export, ExportError};
-use crate::environment::{Cube, CubeView, EnvMapView, Harmonics, HdrImage, Payload, bake_under};
+use crate::environment::{
+    Cube, CubeView, EnvMapView, Harmonics, HdrImage, Payload, bake_payload_watched,
+};
 use crate::files::containers::{Notes, Texture};
 use crate::files::preview::preview_under;
 use crate::files::{Container, FileError, Output, Staged};
@@ -42,10 +44,9 @@ impl Export {
     ) -> Result<Baked, ExportError> {
         self.check()?;
         let settings = self.resolved_settings();
-        let convention = self.target.convention();
         Ok(Baked {
             export: *self,
-            cubes: bake_under(source, &settings, &convention, scheduler, watcher)?,
+            cubes: bake_payload_watched(source, &settings, scheduler, watcher)?,
         })
     }
 }

@@ -72,9 +72,13 @@ impl Export {
         Some(lines.replace("{last_mip}", &last_mip).replace("{name}", &asset_name(name)))
     }
 
-    /// The settings, with the number of mips filled in.
+    /// The settings, with the number of mips filled in, and the target's convention in place of their own.
     pub(super) fn resolved_settings(&self) -> Settings {
-        Settings { mips: Some(self.mip_count()), ..self.settings }
+        Settings {
+            mips: Some(self.mip_count()),
+            convention: self.target.convention(),
+            ..self.settings
+        }
     }
 }
 

@@ -131,9 +131,9 @@ const THREE: Preset = Preset {
     formats: &[Rgba16f, Rgba32f],
     convention: Convention {
         curve: RoughnessCurve::Quadratic,
-        turn_degrees: 0.0,
         // three.js negates x before it samples a cube.
         lookup: vec3(-1.0, 1.0, 1.0),
+        ..Convention::ENVM
     },
     smallest_mip: 8,
     fewest_mips: 2,

@@ -1,13 +1,11 @@
 //! One picture to judge a lighting bake by.
 
-use std::f32::consts::PI;
-
 use glam::{Mat3, Vec2, Vec3, vec2};
 use image::RgbImage;
 use rayon::prelude::*;
 
 use crate::environment::shading::{diffuse_ambient, specular_ambient};
-use crate::environment::{Convention, CubeView, EnvMapView, RoughnessCurve, panorama_direction};
+use crate::environment::{Convention, CubeView, EnvMapView, panorama_direction};
 use crate::files::srgb::to_srgb;
 
 // The layout, in pixels, and the look are artistic choices.
@@ -33,18 +31,20 @@ const DIELECTRIC_F0: f32 = 0.04;
 /// Draws a bake from its payload alone, tone-mapped. From the top: mip 0 as a panorama; each rough
 /// mip, then the irradiance over π; metal spheres, then matte ones, from roughness 0 to 1.
 pub fn environment_preview(baked: &EnvMapView<'_>) -> RgbImage {
-    preview_under(baked, &Convention::ENVM)
+    preview_under(baked, &baked.convention())
 }
 
+/// With the turn of `convention` undone, which a payload does not record.
 pub(in crate::files) fn preview_under(baked: &EnvMapView<'_>, convention: &Convention) -> RgbImage {
     let rough_mips = baked.mips()[1..].iter().map(|&cube| Level { cube, gain: 1.0 });
-    let irradiance = Level { cube: baked.irradiance(), gain: 1.0 / PI };
+    let irradiance =
+        Level { cube: baked.irradiance(), gain: 1.0 / convention.diffuse.under_unit_sky() };
+    let exposure = exposure(&irradiance);
     let preview = Preview {
         baked,
         levels: rough_mips.chain([irradiance]).collect(),
-        to_cube: Mat3::from_diagonal(convention.lookup) * convention.source_to_world(0.0),
-        curve: convention.curve,
-        exposure: exposure(baked.irradiance()),
+        to_world: convention.source_to_world(0.0),
+        exposure,
     };
     let level_rows = (preview.levels.len() as u32).div_ceil(LEVELS_ACROSS);
     let spheres_top = SKY_HEIGHT + level_rows * LEVEL_CELL.y as u32;
@@ -68,9 +68,9 @@ pub(in crate::files) fn preview_under(baked: &EnvMapView<'_>, convention: &Conve
 }
 
 /// The factor that brings the mean radiance to [`MIDDLE_TONE`].
-fn exposure(irradiance: CubeView<'_>) -> f32 {
-    let total: f64 = irradiance.texels().map(|[r, g, b, _]| f64::from(r + g + b)).sum();
-    let mean = (total / 3.0 / irradiance.texels().len() as f64) as f32 / PI;
+fn exposure(irradiance: &Level<'_>) -> f32 {
+    let total: f64 = irradiance.cube.texels().map(|[r, g, b, _]| f64::from(r + g + b)).sum();
+    let mean = (total / 3.0 / irradiance.cube.texels().len() as f64) as f32 * irradiance.gain;
     // The last floor only keeps a black sky from dividing by zero.
     MIDDLE_TONE / mean.max((mean * DIM_SKY).sqrt()).max(1e-15)
 }
@@ -85,9 +85,8 @@ struct Level<'a> {
 struct Preview<'a> {
     baked: &'a EnvMapView<'a>,
     levels: Vec<Level<'a>>,
-    /// From a direction in the source to the one at which the cubes hold it.
-    to_cube: Mat3,
-    curve: RoughnessCurve,
+    /// From a direction in the source to the same one in the bake's world.
+    to_world: Mat3,
     exposure: f32,
 }
 
@@ -98,7 +97,8 @@ impl Preview<'_> {
 
     /// A cube as a panorama, at a position that runs from 0 to 1 across and down.
     fn panorama(&self, cube: CubeView<'_>, at: Vec2, gain: f32) -> Vec3 {
-        self.tone_map(cube.sample(self.to_cube * panorama_direction(at.x, at.y)) * gain)
+        let direction = self.to_world * panorama_direction(at.x, at.y);
+        self.tone_map(cube.sample(direction * self.baked.convention().lookup) * gain)
     }
 
     fn levels_panel(&self, at: Vec2) -> Vec3 {
@@ -131,9 +131,8 @@ impl Preview<'_> {
         let f0 = Vec3::splat(DIELECTRIC_F0).lerp(albedo, metallic);
         // Schlick's approximation, with less grazing reflectance on a rough surface.
         let fresnel = f0 + (f0.max(Vec3::splat(1.0 - roughness)) - f0) * (1.0 - n_dot_v).powi(5);
-        let prefiltered =
-            self.baked.prefiltered(self.to_cube * reflection, self.curve.along(roughness));
-        let irradiance = self.baked.irradiance().sample(self.to_cube * normal);
+        let prefiltered = self.baked.prefiltered(self.to_world * reflection, roughness);
+        let irradiance = self.baked.irradiance_at(self.to_world * normal);
         diffuse_ambient(irradiance, albedo, metallic, fresnel)
             + specular_ambient(prefiltered, f0, roughness, n_dot_v)
     }

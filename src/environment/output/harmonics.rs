@@ -1,0 +1,58 @@
+//! Diffuse lighting as nine spherical-harmonic coefficients.
+
+use std::f64::consts::PI;
+
+use glam::{DVec3, Vec3, Vec4};
+
+use super::cube::CubeView;
+use crate::environment::geometry::faces::texel_direction;
+
+/// For each polynomial, the square of the factor that makes it orthonormal, times π.
+const NORMS_SQUARED: [f64; 9] = [0.25, 0.75, 0.75, 0.75, 3.75, 3.75, 0.3125, 3.75, 0.9375];
+/// What the cosine lobe, over π, leaves of each.
+const COSINE_LOBE: [f64; 9] = [1.0, 2.0 / 3.0, 2.0 / 3.0, 2.0 / 3.0, 0.25, 0.25, 0.25, 0.25, 0.25];
+
+/// The least-squares fit of E / π: a colour to multiply by each of [`BASIS`](Self::BASIS).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Harmonics(pub [Vec3; 9]);
+
+impl Harmonics {
+    /// The polynomials, in the components of a unit normal.
+    pub const BASIS: [&str; 9] = ["1", "y", "z", "x", "yx", "yz", "3zz - 1", "zx", "xx - yy"];
+
+    /// Fits a cube of E that is read at a direction times `lookup`.
+    pub fn of_irradiance(irradiance: CubeView<'_>, lookup: Vec3) -> Self {
+        let mut sums = [DVec3::ZERO; 9];
+        let mut weights = 0.0;
+        for (index, texel) in irradiance.texels().enumerate() {
+            let normal = (texel_direction(irradiance.size(), index) * lookup).as_dvec3();
+            let solid_angle = normal.abs().max_element().powi(3);
+            weights += solid_angle;
+            for (sum, basis) in sums.iter_mut().zip(basis(normal)) {
+                *sum += Vec4::from(texel).truncate().as_dvec3() * basis * solid_angle;
+            }
+        }
+        Self(std::array::from_fn(|i| (sums[i] * 4.0 / weights * NORMS_SQUARED[i] / PI).as_vec3()))
+    }
+
+    /// E / π at a unit normal. Opposite a sun it can dip below 0.
+    pub fn diffuse(&self, normal: Vec3) -> Vec3 {
+        self.0
+            .iter()
+            .zip(basis(normal.as_dvec3()))
+            .map(|(colour, basis)| colour * basis as f32)
+            .sum()
+    }
+
+    /// The coefficients of the radiance itself, in the orthonormal real basis with the same order and
+    /// signs.
+    pub fn radiance(&self) -> [Vec3; 9] {
+        std::array::from_fn(|i| {
+            self.0[i] / (COSINE_LOBE[i] * (NORMS_SQUARED[i] / PI).sqrt()) as f32
+        })
+    }
+}
+
+fn basis(DVec3 { x, y, z }: DVec3) -> [f64; 9] {
+    [1.0, y, z, x, y * x, y * z, 3.0 * z * z - 1.0, z * x, x * x - y * y]
+}

@@ -1,0 +1,7 @@
+//! What a bake gives: cubes, the payload that holds them, and ways to shade from them.
+
+pub(super) mod cube;
+pub(super) mod harmonics;
+pub(super) mod payload;
+pub mod shading;
+pub(super) mod view;
