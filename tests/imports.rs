@@ -15,9 +15,6 @@ const LAYERS: &[&[&str]] = &[&["schedule"], &["gpu", "noise"], &["environment", 
 
 const CRATE_ROOTS: [&str; 3] = ["src/lib.rs", "src/bin/ovenbird/main.rs", "godot_ext/src/lib.rs"];
 
-/// Circles within these folders are let through.
-const EXEMPT_FOLDERS: [&str; 2] = ["src/environment", "src/bin"];
-
 /// The segments of a path. That of a module starts at the crate's root.
 type Segments = Vec<String>;
 
@@ -181,10 +178,7 @@ fn no_files_import_each_other_in_a_circle() {
             let first = (0..circle.len()).min_by_key(|&index| &circle[index]).unwrap();
             circle.rotate_left(first);
             let files: Vec<_> = circle.iter().map(|module| code.file_name(module)).collect();
-            let is_within = |folder| files.iter().all(|file| Path::new(file).starts_with(folder));
-            if !EXEMPT_FOLDERS.into_iter().any(is_within) {
-                circles.insert(files.join(" -> "));
-            }
+            circles.insert(files.join(" -> "));
         }
     }
     assert!(circles.is_empty(), "{circles:#?}");

@@ -4,7 +4,8 @@ use ovenbird::gpu::{Adapter, GpuError};
 use ovenbird::terrain::Builder;
 use ovenbird::{Backend, BackendChoice, Chosen, Cost, Gpu, Reason};
 
-use crate::{Outcome, terminal};
+use crate::outcome::Outcome;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct BackendArgs {

@@ -10,9 +10,10 @@ use ovenbird::files::{
 };
 
 use crate::adapters::BackendArgs;
+use crate::outcome::Outcome;
 use crate::report::Report;
 use crate::source::SourceArgs;
-use crate::{Outcome, terminal};
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     sh: bool,
     /// Also write a picture of the sky, the mips and lit spheres
-    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path::parser())]
     preview: Option<PathBuf>,
     /// Replace files that Ovenbird did not write
     #[arg(long)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ovenbird::files::{Description, LevelSummary, describe};
 use serde_json::{Map, Value, json};
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 use crate::terminal::print;
 
 #[derive(clap::Args)]

@@ -4,6 +4,8 @@ mod adapters;
 mod env;
 mod hint;
 mod inspect;
+mod outcome;
+mod png_path;
 mod report;
 mod selftest;
 #[cfg(unix)]
@@ -13,18 +15,11 @@ mod terminal;
 mod terrain;
 mod verify;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// A failure that has been printed already.
-#[derive(Debug, thiserror::Error)]
-#[error("see above")]
-struct Reported;
+use crate::outcome::{Outcome, Reported};
 
 /// Bakes image-based lighting and planet terrain, on the GPU or the CPU
 #[derive(Parser)]
@@ -42,14 +37,6 @@ enum Command {
     Adapters,
     /// Run every kernel on a GPU, compare it with the CPU, and time it
     Selftest(selftest::Args),
-}
-
-/// A preview is always a PNG, so another format's extension would mislead.
-fn png_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| {
-        let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-        if is_png { Ok(path) } else { Err("a preview is a PNG, so end its name with .png") }
-    })
 }
 
 fn main() -> ExitCode {

@@ -8,8 +8,8 @@ use ovenbird::files::{Batch, FileError, Record, Source, Times};
 use serde_json::json;
 
 use crate::hint::with_hint;
+use crate::outcome::{Outcome, Reported};
 use crate::terminal::{print, tell};
-use crate::{Outcome, Reported};
 
 pub struct Report<'a> {
     batch: &'a Batch,

@@ -4,7 +4,8 @@ use ovenbird::selftest::{self, Check, Clock, Report, Timing};
 use serde_json::{Value, json};
 
 use crate::adapters::BackendArgs;
-use crate::{Outcome, terminal};
+use crate::outcome::Outcome;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use ovenbird::Watcher;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// The progress bar, if one shows. It is hidden while a line is printed.
 static BAR: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

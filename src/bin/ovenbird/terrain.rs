@@ -17,7 +17,8 @@ use ovenbird::{Backend, Unwatched, Watcher};
 use serde_json::json;
 
 use crate::adapters::BackendArgs;
-use crate::{Outcome, terminal};
+use crate::outcome::Outcome;
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -57,7 +58,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     /// Also write a lit picture of the globe
-    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path())]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path::parser())]
     preview: Option<PathBuf>,
     /// Replace files that Ovenbird did not write
     #[arg(long)]

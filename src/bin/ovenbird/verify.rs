@@ -6,7 +6,7 @@ use ovenbird::environment::Settings;
 use ovenbird::environment::reference::{Errors, Measure, Report};
 use ovenbird::files::read_payload;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 use crate::source::SourceArgs;
 use crate::terminal::{print, with_progress};
 

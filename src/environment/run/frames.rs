@@ -38,16 +38,35 @@ impl Frames {
         let mut frames =
             Self { bands: recording.bands, dispatches: Vec::new(), finished: Vec::new() };
         frames.dispatches.resize_with(count as usize, Vec::new);
-        let total: Cost = recording.works.iter().map(|work| work.cost).sum();
-        let mut before = 0;
-        for work in recording.works {
-            // Each goes to the frame in which its middle falls.
-            let frame = (before + work.cost / 2) * Cost::from(count) / (total + 1);
-            frames.dispatches[frame as usize].extend(work.dispatches);
+        let costs: Vec<_> = recording.works.iter().map(|work| work.cost).collect();
+        for (work, frame) in recording.works.into_iter().zip(frame_of_each(&costs, count)) {
+            frames.dispatches[frame].extend(work.dispatches);
             frames.finished.extend(work.finished);
-            before += work.cost;
         }
         Ok(frames)
+    }
+}
+
+/// Shares pieces of work out among `count` frames, in order, so that the fullest frame is as light as it can be.
+fn frame_of_each(costs: &[Cost], count: u32) -> Vec<usize> {
+    let mut most = costs.iter().sum::<Cost>() / Cost::from(count);
+    loop {
+        let mut frame = 0;
+        let mut filled = 0;
+        let place = |&cost: &Cost| {
+            if filled > 0 && filled + cost > most {
+                frame += 1;
+                filled = 0;
+            }
+            filled += cost;
+            frame
+        };
+        let frames = costs.iter().map(place).collect();
+        if frame < count as usize {
+            return frames;
+        }
+        // The costs are not known to better than a few percent.
+        most += most / 32 + 1;
     }
 }
 
@@ -99,5 +118,26 @@ impl Host for Recording<'_> {
 
     fn rows(&self) -> &Rows<'_> {
         &self.rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::shader_tests::seeded(64))]
+
+        #[test]
+        fn frames_keep_the_order_and_none_is_much_over_its_share(costs in prop::collection::vec(0..1000u64, 1..80), count in 1..=64u32) {
+            let frames = frame_of_each(&costs, count);
+            prop_assert!(frames.is_sorted() && frames.iter().all(|&frame| frame < count as usize));
+            let mut filled = vec![0; count as usize];
+            frames.iter().zip(&costs).for_each(|(&frame, cost)| filled[frame] += cost);
+            let bound = costs.iter().sum::<Cost>() / Cost::from(count) + costs.iter().max().unwrap();
+            prop_assert!(filled.iter().all(|&cost| cost <= bound + bound / 32 + 1));
+        }
     }
 }

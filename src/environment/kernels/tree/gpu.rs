@@ -42,8 +42,10 @@ pub(crate) const GATHER_ON_HARDWARE: Shader = gather_with!(64.0);
 /// A software driver pays for idle lanes and for barriers, so it gets the fewest that the shader allows.
 pub(crate) const GATHER_ON_SOFTWARE: Shader = gather_with!(16.0);
 
-/// A final patch runs about so many times the instructions of another, by `cargo bench --bench chains`.
-const FINAL_EFFORT: usize = 4;
+/// A final patch runs about so many times the instructions of one that is quartered, by `benches/chains.rs`.
+const FINAL_EFFORT: usize = 5;
+/// The same for a final trunk, whose level is small and so has a wide lobe.
+const FINAL_TRUNK_EFFORT: usize = 2;
 
 shared_struct! {
     pub(crate) struct LeavesParams {
@@ -283,7 +285,8 @@ impl DeviceTree {
         let depths = (0..).take_while(|&depth| patches_at(depth) > 0);
         let effort_at = |depth: u32| {
             let quartered = patches_at(depth + 1) / 4;
-            (quartered + FINAL_EFFORT * (patches_at(depth) - quartered)) as Cost
+            let final_effort = if depth == 0 { FINAL_TRUNK_EFFORT } else { FINAL_EFFORT };
+            (quartered + final_effort * (patches_at(depth) - quartered)) as Cost
         };
         let batch_effort: Cost = depths.clone().map(effort_at).sum();
         let batch_cost =
