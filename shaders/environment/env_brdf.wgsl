@@ -1,5 +1,5 @@
 // Shading from a baked environment. Paste this into a fragment shader.
-// Twin: src/environment/shading.rs
+// Twin: src/environment/output/shading.rs
 
 // Karis's analytic fit of the split sum's second factor: the scale and the bias of F0.
 fn env_brdf_approx(roughness: f32, n_dot_v: f32) -> vec2f {

@@ -53,3 +53,17 @@ fn a_lookup_that_is_not_a_mirror_is_refused() {
     };
     assert!(matches!(settings.check(), Err(EnvError::Lookup { .. })));
 }
+
+#[cfg(feature = "files")]
+#[test]
+fn an_engines_convention_gives_the_diffuse_cube_that_its_files_hold() {
+    let baked =
+        bake(&panorama(64, |_| vec3(1.0, 2.0, 3.0)), ovenbird::files::Target::Bevy.convention());
+    assert!(
+        baked
+            .view()
+            .irradiance()
+            .sample(vec3(0.2, 1.0, 0.3))
+            .abs_diff_eq(vec3(1.0, 2.0, 3.0), 1e-5)
+    );
+}

@@ -3,7 +3,7 @@
 //
 // The workgroup goes round a loop. First each lane judges another node. Then the lanes vote, which
 // gives each node its place in the list for its verdict, in an order that never varies. Last they add
-// the round's nodes: a lane takes one line of four normals, and every so-manyth node of the list.
+// the round's nodes: a lane takes one line of four normals, and a strided share of the list.
 
 struct Room {
     deferred: u32,
@@ -53,6 +53,8 @@ override DARKEST: f32;
 const POINTS = 16u;
 const MOST_LANES = 64u;
 const MOST_CHILDREN = 4u;
+// Three verdicts, each with two words for the lanes' bits.
+const VOTE_WORDS = 6u;
 
 @group(0) @binding(0) var<uniform> params: GatherParams;
 @group(0) @binding(1) var<storage, read> nodes: array<Node>;
@@ -66,7 +68,7 @@ const MOST_CHILDREN = 4u;
 // A stack of the lists of children that wait for a verdict.
 var<workgroup> opened: array<u32, 1024>;
 // For each verdict but SKIP, a bit for each lane that gave it in this round.
-var<workgroup> votes: array<atomic<u32>, 6>;
+var<workgroup> votes: array<atomic<u32>, VOTE_WORDS>;
 // The nodes to add in this round.
 var<workgroup> at_points: array<u32, MOST_LANES>;
 var<workgroup> at_texels: array<u32, MOST_LANES>;
@@ -169,7 +171,8 @@ fn inherit(own: Patch, parent: u32, quarter: u32, lane: u32) -> f32 {
     return sky_energy;
 }
 
-// How many of the lanes in `among` gave a verdict, and how many of all.
+// Counts the lanes that gave a verdict: those in `among`, and all. With the earlier lanes as `among`,
+// that is an exclusive prefix sum and its total.
 fn count_votes(verdict: u32, among: vec2u) -> vec2u {
     var bits = vec2(atomicLoad(&votes[2u * verdict]), 0u);
     if LANES > 32u {
@@ -202,7 +205,8 @@ fn gather(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    // A prime shuffles the groups: a software driver gives each thread one run of them, and their costs differ.
+    // This shuffles the groups, since a software driver gives each thread one run of them and their costs
+    // differ. 65537 is a prime above any count of groups, so each patch comes up once.
     let id = params.first + group.x * 65537u % groups.x;
     // Patches are in Z order within their trunk, so that a quarter of an index is the parent's.
     let trunk = trunks[id >> (2u * params.depth)];
@@ -219,6 +223,7 @@ fn gather(
     // This lane's line of the patch's points and, if the patch is final, its line of the texels.
     let point_normals = normals_at(trunk.face, own, params.points, vec4(params.points[lane % 4u]));
     let edge_bits = firstTrailingBit(min(edge, FINAL_EDGE));
+    // The logarithm of the number of lines: a quarter of the texels, and at least one.
     let line_bits = max(2u * edge_bits, 2u) - 2u;
     let own_texels = 4u * (lane & ((1u << line_bits) - 1u)) + vec4(0u, 1u, 2u, 3u);
     let texel_normals = normals_at(
@@ -289,7 +294,7 @@ fn gather(
         }
         workgroupBarrier();
 
-        if lane < 6u {
+        if lane < VOTE_WORDS {
             atomicStore(&votes[lane], 0u);
         }
         for (var slot = lane / 4u; slot < adding.y; slot += LANES / 4u) {

@@ -1,4 +1,4 @@
-//! Carries a plan out on the CPU. Stages that make values run at once. Those that fill outputs become
+//! Carries a plan out on the CPU. Stages that make values run up front. Those that fill outputs become
 //! independent rows.
 
 use std::borrow::Cow;

@@ -64,7 +64,7 @@ impl Baked {
 
     /// [`environment_preview`](crate::files::environment_preview), as the target reads the cubes.
     pub fn preview(&self) -> RgbImage {
-        preview_under(&self.view(), &self.export.target.convention())
+        preview_under(&self.view(), &self.export.target.preset().convention)
     }
 
     /// The target's files, in the order of [`Export::endings`].

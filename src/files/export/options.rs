@@ -72,11 +72,12 @@ impl Export {
         Some(lines.replace("{last_mip}", &last_mip).replace("{name}", &asset_name(name)))
     }
 
-    /// The settings, with the number of mips filled in, and the target's convention in place of their own.
+    /// The settings, with the number of mips filled in, and the target's curve and orientation in place of
+    /// their own. The irradiance stays E until it is encoded.
     pub(super) fn resolved_settings(&self) -> Settings {
         Settings {
             mips: Some(self.mip_count()),
-            convention: self.target.convention(),
+            convention: self.target.preset().convention,
             ..self.settings
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::vec3;
 
-use crate::environment::{Convention, RoughnessCurve};
+use crate::environment::{Convention, Diffuse, RoughnessCurve};
 use crate::files::{Container, TexelFormat};
 use TexelFormat::*;
 
@@ -176,9 +176,10 @@ impl Target {
             .find(|target| extension.eq_ignore_ascii_case(target.to_string()))
     }
 
-    /// Its roughness curve and orientation.
+    /// How the target reads its cubes. Only ENVM holds E; every engine wants E / π.
     pub fn convention(self) -> Convention {
-        self.preset().convention
+        let diffuse = if self == Self::Envm { Diffuse::Irradiance } else { Diffuse::Radiance };
+        Convention { diffuse, ..self.preset().convention }
     }
 
     /// The texel formats that it takes, the default first.

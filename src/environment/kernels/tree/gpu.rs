@@ -80,7 +80,8 @@ const ROOM: Room = Room {
     deferred: 1024,
     // The length of `opened` in gather.wgsl.
     opened: 1024,
-    // Mesa 22's software driver ends an invocation's loops after 65,535 turns, and a round has up to 22.
+    // Mesa 22's software driver ends an invocation's loops after 65,535 turns, and a round takes up to 22:
+    // 16 to add at texels, 4 to add at points, and the loop itself.
     rounds: 2000,
     padding: 0,
 };

@@ -22,8 +22,7 @@ pub(super) const COSINE_CURVE: f32 = 0.49;
 pub(super) const KINK_ERROR: f32 = 0.053;
 
 /// Times the square of a node's spread, this stands in for the expansion's fourth order. An even sky
-/// sums exactly with (1 + q) / 4 - 1 / 10, where q is `LEAF_PER_ALPHA`² / 24 and a square's
-/// covariance already holds the tenth.
+/// of the widest leaves sums exactly with it. `scripts/fit-weights` derives it, and checks that sum.
 pub(super) const FOURTH_ORDER: f32 = 0.18;
 
 /// The same for the shader.
