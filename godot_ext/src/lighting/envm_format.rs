@@ -11,7 +11,7 @@ use ovenbird::files::Output;
 use parking_lot::Mutex;
 
 use super::environment::{BakedEnvironment, parse_payload};
-use crate::error::{Problem, report};
+use crate::error::report;
 use crate::sent::{Sendable, Sent};
 
 const EXTENSION: &str = "envm";

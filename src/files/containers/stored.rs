@@ -116,6 +116,7 @@ impl StoredTexture {
     pub fn decode(&self, file: &[u8], mip: usize) -> Result<Raster, Cause> {
         let width = (self.width >> mip).max(1);
         let height = (self.height >> mip).max(1);
+        let plain = self.encoding.plain_channels();
         let decompressed;
         let faces: Vec<&[u8]> = match &self.levels[mip] {
             Level::Plain(faces) => faces.iter().map(|face| &file[face.clone()]).collect(),
@@ -125,11 +126,23 @@ impl StoredTexture {
                     &file[stored.clone()],
                     face_bytes.saturating_mul(self.faces as usize),
                 )?;
+                // Plain channels have no padding here, so they are a raster already.
+                if let Some((sample, channels)) = plain {
+                    let width = width as usize;
+                    let height = (height * self.faces) as usize;
+                    return Ok(Raster {
+                        width,
+                        height,
+                        sample,
+                        channels,
+                        is_planar: false,
+                        bytes: decompressed,
+                    });
+                }
                 decompressed.chunks(face_bytes).collect()
             }
         };
 
-        let plain = self.encoding.plain_channels();
         let decoded = if self.encoding.is_low_range() { Sample::U8 } else { Sample::F32 };
         let (sample, channels) = plain.unwrap_or((decoded, 3));
         let stacked = raster::Size { width, height: height * self.faces };
