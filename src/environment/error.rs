@@ -105,7 +105,7 @@ pub enum EnvError {
     RebakeTexture {
         /// `"source"`, `"specular"` or `"irradiance"`.
         role: &'static str,
-        /// Its size, mips, format and usage.
+        /// The property that does not fit.
         got: String,
         /// What the rebaker needs.
         expected: String,

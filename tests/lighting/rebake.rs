@@ -232,4 +232,12 @@ fn hardware_tuning_serves_many_sources_into_the_callers_textures() {
         too_small.contains("specular") && too_small.contains("16") && too_small.contains("32"),
         "{too_small}"
     );
+    let too_many_mips = rebaker
+        .add(RebakeTextures { specular: &target(gpu, 32, 6), ..first })
+        .unwrap_err()
+        .to_string();
+    assert!(
+        too_many_mips.contains("mip count 6") && too_many_mips.contains("mip count 4"),
+        "{too_many_mips}"
+    );
 }

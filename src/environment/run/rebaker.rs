@@ -70,9 +70,9 @@ pub struct Rebaker {
 pub struct RebakeTextures<'a> {
     /// As for [`Rebaker::new`].
     pub source: &'a Texture,
-    /// Six layers of the bake's size and format, with at least its mips, and `STORAGE_BINDING`.
+    /// Six layers of the bake's size, mip count and format, with `STORAGE_BINDING`.
     pub specular: &'a Texture,
-    /// The same, of the irradiance size.
+    /// The same, of the irradiance size and with one mip.
     pub irradiance: &'a Texture,
 }
 

@@ -109,27 +109,28 @@ impl Storage {
         mips: u32,
     ) -> Result<(), EnvError> {
         let wgpu::Extent3d { width, height, depth_or_array_layers: layers } = texture.size();
-        let fits = texture.dimension() == wgpu::TextureDimension::D2
-            && [width, height, layers] == [size, size, 6]
-            && texture.mip_level_count() >= mips
-            && texture.format() == self.format
-            && texture.usage().contains(TextureUsages::STORAGE_BINDING);
-        if fits {
+        let mip_count = texture.mip_level_count();
+        let (got, expected) = if texture.dimension() != wgpu::TextureDimension::D2 {
+            (format!("{:?}", texture.dimension()), "D2".into())
+        } else if [width, height, layers] != [size, size, 6] {
+            (
+                format!("{width} x {height} x {layers}"),
+                format!("{size} x {size} x 6, as the rebake's settings say"),
+            )
+        } else if mip_count != mips {
+            // A mip too many would stay black, and a renderer would read it for rough surfaces.
+            (
+                format!("of mip count {mip_count}"),
+                format!("of mip count {mips}, as the rebake's settings say"),
+            )
+        } else if texture.format() != self.format {
+            (format!("{:?}", texture.format()), format!("{:?}, the rebake's format", self.format))
+        } else if !texture.usage().contains(TextureUsages::STORAGE_BINDING) {
+            (format!("of {:?}", texture.usage()), "usable as a STORAGE_BINDING".into())
+        } else {
             return Ok(());
-        }
-        Err(EnvError::RebakeTexture {
-            role,
-            got: format!(
-                "{width} x {height} x {layers} with {} mips, {:?}, {:?}",
-                texture.mip_level_count(),
-                texture.format(),
-                texture.usage()
-            ),
-            expected: format!(
-                "{size} x {size} x 6 with at least {mips} mips, {:?}, with STORAGE_BINDING",
-                self.format
-            ),
-        })
+        };
+        Err(EnvError::RebakeTexture { role, got, expected })
     }
 
     /// What copies `texels` of one mip of `texture` from `buffer`, where they start at `offset`.
