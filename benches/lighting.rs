@@ -68,11 +68,11 @@ fn main() -> Outcome {
             );
             Ok(())
         };
-        ours("--backend cpu", 9, true)?;
+        ours("--backend cpu", 41, true)?;
         ours("--backend gpu", 9, true)?;
         if size == Settings::default().size {
             ours("--backend gpu", 5, false)?;
-            ours("--backend auto", 9, true)?;
+            ours("--backend auto", 41, true)?;
             ours("--backend cpu --method sampled", 3, true)?;
             for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {
                 let bake = || bake_payload(&source, &Settings::default(), backend.scheduler());

@@ -1,7 +1,7 @@
 //! Radiance `.hdr`. The `image` crate decodes the pixels. The header is read here, since that crate
 //! applies lines which a program only quoted from its inputs.
 
-use std::io::{BufRead, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use glam::{Vec3, dvec2};
 use image::ImageDecoder;
@@ -20,7 +20,8 @@ pub(super) fn open(Input { mut reader, .. }: Input) -> Result<Picture, Cause> {
     let Header { gain, primaries, format } = Header::read(&mut reader)?;
     // The decoder is given a header of its own, with nothing in it that it could apply.
     let plain_header = Cursor::new(format!("#?RADIANCE\nFORMAT={format}\n\n"));
-    let decoder = HdrDecoder::new_nonstrict(plain_header.chain(reader))?;
+    // It reads a byte at a time, which is quick only straight from a buffer.
+    let decoder = HdrDecoder::new_nonstrict(BufReader::new(plain_header.chain(reader)))?;
     let size = Size::from(decoder.dimensions());
     Ok(Picture::new("Radiance", size, ColorTag::Linear(primaries), move |_| {
         let mut raster = Raster::zeroed(size, Sample::F32, 3)?;
