@@ -261,3 +261,33 @@ fn an_openexr_file_whose_data_is_all_outside_its_window_is_refused() {
     image.write().to_file(&file).unwrap();
     assert!(matches!(read_source(&file).unwrap_err().cause, Cause::ExrOutside));
 }
+
+#[test]
+fn a_forced_batch_does_not_replace_a_face_of_the_folder_that_it_reads() {
+    use ovenbird::files::{Batch, Destination, Source};
+    let folder = tempfile::tempdir().unwrap();
+    let faces = folder.path().join("faces");
+    std::fs::create_dir(&faces).unwrap();
+    for name in ["px", "nx", "py", "ny", "pz", "nz"] {
+        image::RgbImage::new(8, 8).save(faces.join(format!("{name}.png"))).unwrap();
+    }
+    let face = faces.join("px.png");
+    let before = std::fs::read(&face).unwrap();
+    let batch = Batch { force: true, preview: Some(face.clone()), ..Batch::default() };
+    let destination = Destination::File(folder.path().join("out.envm"));
+    let mut failed = Vec::new();
+    let report = |_: &_, _: &_, outcome: Result<_, ovenbird::files::FileError>| {
+        failed.extend(outcome.err().map(|error| error.path))
+    };
+    batch
+        .run(
+            &[Source::Picture(faces)],
+            &destination,
+            || Ok(ovenbird::Backend::Cpu),
+            &ovenbird::Unwatched,
+            report,
+        )
+        .unwrap();
+    assert!(std::fs::read(&face).unwrap() == before);
+    assert_eq!(failed, [face]);
+}

@@ -10,7 +10,7 @@ use super::{Batch, Destination};
 use crate::files::error::naming;
 use crate::files::export::asset_name;
 use crate::files::write::UsedFiles;
-use crate::files::{Cause, FileError, Output, Source, check_replaceable};
+use crate::files::{Cause, FileError, Listing, Output, Source, check_replaceable};
 
 /// A source, with its files or the reason that they cannot be written.
 pub(super) struct Task<'a> {
@@ -41,8 +41,13 @@ impl Batch {
             naming(folder, |folder| Ok(std::fs::create_dir_all(folder)?))?;
         }
         let names: Vec<_> = sources.iter().map(|source| asset_name(&source.name())).collect();
-        let inputs: Vec<&Path> =
-            sources.iter().flat_map(|source| source.files()).map(PathBuf::as_path).collect();
+        // A source that names a folder is read from the faces in it. If those cannot be listed,
+        // reading it says why.
+        let folders = sources.iter().filter(|source| source.is_folder());
+        let listings = folders.filter_map(|folder| Listing::of(folder.path()).ok());
+        let in_folders: Vec<_> = listings.flat_map(|listing| listing.sources).collect();
+        let all = sources.iter().copied().chain(&in_folders);
+        let inputs: Vec<&Path> = all.flat_map(Source::files).map(PathBuf::as_path).collect();
         let mut used = UsedFiles::reading(&inputs);
 
         let mut tasks = Vec::new();
