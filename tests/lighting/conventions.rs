@@ -67,3 +67,14 @@ fn an_engines_convention_gives_the_diffuse_cube_that_its_files_hold() {
             .abs_diff_eq(vec3(1.0, 2.0, 3.0), 1e-5)
     );
 }
+
+#[cfg(feature = "files")]
+#[test]
+fn a_stored_bake_is_described_by_its_own_curve() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("other.envm");
+    std::fs::write(&path, &*bake(&panorama(64, dusk), OTHER)).unwrap();
+    let levels = ovenbird::files::describe(&path).unwrap().levels;
+    // Mip 1 of 6 is a fifth of the way down the chain.
+    assert!((levels[2].roughness.unwrap() - (1.0 - 0.8f32.sqrt())).abs() < 1e-6);
+}

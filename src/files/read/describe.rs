@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Input, Layout, Picture, read_payload};
-use crate::environment::{CubeView, HdrImage, prefilter_roughness};
+use crate::environment::{CubeView, HdrImage};
 use crate::files::error::naming;
 use crate::files::raster::Size;
 use crate::files::write::mark::has_mark;
@@ -139,7 +139,7 @@ fn payload(path: &Path) -> Result<Description, Cause> {
         LevelSummary::of_cube(
             name,
             cube,
-            place.checked_sub(1).map(|mip| prefilter_roughness(mip, mips)),
+            place.checked_sub(1).map(|mip| view.convention().curve.roughness(mip, mips)),
         )
     });
     Ok(Description { format: Some("RGBA32F".into()), ..Description::new("ENVM", levels.collect()) })
