@@ -74,9 +74,7 @@ impl<S: Simd> Vectors<S> {
     /// Up to sixteen vectors; the last one fills the lanes left over.
     #[inline(always)]
     pub fn gather(simd: S, vectors: &[Vec3]) -> Self {
-        let axis =
-            |axis: usize| Floats::from_fn(simd, |lane| vectors[lane.min(vectors.len() - 1)][axis]);
-        Self::new(axis(0), axis(1), axis(2))
+        Self::from_fn(simd, |lane| vectors[lane.min(vectors.len() - 1)])
     }
 
     #[inline(always)]
