@@ -24,7 +24,7 @@ const SHORTEST_DEFAULT_CHAIN: u32 = 3;
 pub struct Export {
     /// The engine or the container.
     pub target: Target,
-    /// The bake. Without `mips`, the chain has the target's own length.
+    /// The bake. Without `mips`, the chain has the target's own length. Its `convention` is always the target's.
     pub settings: Settings,
     /// One of [`Target::formats`]. `None` is the first.
     pub format: Option<TexelFormat>,
