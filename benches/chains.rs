@@ -6,26 +6,14 @@
 //! Words pick the cases whose titles hold them all, as `Hardware rebake 128` does. The word `each`
 //! lists every dispatch. `cargo test` in place of `cargo bench` gives the same figures.
 
-#[path = "../tests/common/probe.rs"]
-mod probe;
+mod cases;
 mod timing;
 
-use ovenbird::environment::*;
+use cases::{cases, is_picked};
+use ovenbird::Gpu;
+use ovenbird::environment::sky;
 use ovenbird::gpu::{Counter, DispatchCount, Tuning};
-use ovenbird::terrain::{Builder, ChunkId, HeightMap, NoiseProvider, bake_chunks};
-use ovenbird::{Gpu, Threads, Unwatched};
 use timing::*;
-
-const SIZES: [u32; 2] = [128, 512];
-const SPREAD_FRAMES: u32 = 8;
-const CHUNKS: usize = 64;
-const TILE_RES: u32 = 64;
-
-enum Case {
-    Bake(Settings),
-    Rebake(Rebake),
-    Chunks(Builder),
-}
 
 fn main() -> Outcome {
     let (paths, mut words): (Vec<_>, Vec<_>) =
@@ -41,10 +29,12 @@ fn main() -> Outcome {
         let counter = Counter::new(&gpu.clone().with_tuning(tuning));
         for (name, case) in cases()? {
             let title = format!("{tuning:?}: {name}");
-            if !words.iter().all(|word| title.split([' ', ':', ',']).any(|part| part == word)) {
+            if !is_picked(&title, &words) {
                 continue;
             }
-            let frames = case.run(&counter, &panorama)?;
+            let mut frame = case.prepare(counter.gpu(), &panorama)?;
+            let frames = (0..case.frames()).map(|_| frame().and_then(|()| Ok(counter.take()?)));
+            let frames: Vec<_> = frames.collect::<Outcome<_>>()?;
             let dispatches = frames.concat();
             print_shaders(&title, &dispatches, lists_each);
             if frames.len() > 1 {
@@ -56,58 +46,6 @@ fn main() -> Outcome {
     table("Sums", &format!("Case | {COLUMNS}"));
     summary.iter().for_each(|row| println!("{row}"));
     Ok(())
-}
-
-fn cases() -> Outcome<Vec<(String, Case)>> {
-    let mut cases = Vec::new();
-    for size in SIZES {
-        let settings = Settings { size, ..Settings::default() };
-        let whole = Rebake { settings, ..Rebake::default() };
-        let turned = Rebake { settings: Settings { rotation_degrees: 30.0, ..settings }, ..whole };
-        let spread = Rebake { frames: SPREAD_FRAMES, ..whole };
-        cases.extend([
-            (format!("bake at {size}"), Case::Bake(settings)),
-            (format!("rebake at {size}, whole"), Case::Rebake(whole)),
-            (format!("rebake at {size}, turned by 30°"), Case::Rebake(turned)),
-            (format!("rebake at {size}, spread over {SPREAD_FRAMES} frames"), Case::Rebake(spread)),
-        ]);
-    }
-    let hills = (0..1024 * 512).map(|pixel| (pixel as f32 * 0.1).sin().abs()).collect();
-    let builders: [(_, Builder); 2] = [
-        ("noise", NoiseProvider::default().into()),
-        ("height-map", HeightMap::normalised(1024, 512, hills)?.into()),
-    ];
-    cases.extend(builders.map(|(name, builder)| {
-        (format!("{CHUNKS} {name} chunks of {TILE_RES}"), Case::Chunks(builder))
-    }));
-    Ok(cases)
-}
-
-impl Case {
-    /// The dispatches of each frame. Only a rebake can have more than one.
-    fn run(&self, counter: &Counter, panorama: &HdrImage) -> Outcome<Vec<Vec<DispatchCount>>> {
-        let gpu = counter.gpu();
-        match self {
-            Self::Bake(settings) => drop(bake_payload(panorama, settings, gpu)?),
-            Self::Chunks(builder) => {
-                let chunks: Vec<_> =
-                    ChunkId::all_at(4).take(CHUNKS).map(ChunkId::corners).collect();
-                bake_chunks(builder, &chunks, TILE_RES, gpu, &Unwatched)?;
-            }
-            Self::Rebake(rebake) => {
-                let size = rebake.settings.size;
-                let source = probe::probe(gpu, size, 6);
-                probe::fill(gpu, &source, resample_to_cube(panorama, size, &Threads)?.texels());
-                let mut rebaker = Rebaker::new(gpu, &source, rebake)?;
-                let frames = (0..rebake.frames).map(|_| {
-                    probe::frame(gpu, &mut rebaker);
-                    Ok(counter.take()?)
-                });
-                return frames.collect();
-            }
-        }
-        Ok(vec![counter.take()?])
-    }
 }
 
 const COLUMNS: &str = "Dispatches | Invocations | Chain | Work, millions";
