@@ -2,7 +2,7 @@
 //!
 //! A bake is a function that takes a [`RowScheduler`]: [`Serial`], [`Threads`], a [`Gpu`], or a pool
 //! of your own. [`environment`] has the lighting and [`terrain`] the planets. A [`Baker`] runs
-//! either in the background.
+//! either in the background. [`probes`] turns a renderer's views of a scene into indirect light.
 //!
 //! ```
 //! use ovenbird::environment::{Settings, bake_payload, sky};
@@ -28,6 +28,7 @@ pub mod environment;
 pub mod files;
 pub mod gpu;
 mod noise;
+pub mod probes;
 mod schedule;
 pub mod selftest;
 mod service;

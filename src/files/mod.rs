@@ -11,11 +11,13 @@ mod write;
 
 // What they share.
 mod claim;
+mod compact;
 mod error;
 mod raster;
 mod srgb;
 
 pub use batch::{Batch, BatchError, Destination, Record, Times};
+pub use compact::{compress_payload, decompress_payload};
 pub use containers::{Container, CubeFile, Notes, TexelFormat};
 
 pub use error::{Cause, FileError};

@@ -6,6 +6,8 @@ mod closed_forms;
 mod color;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "files")]
+mod compact;
 mod conventions;
 #[cfg(feature = "files")]
 mod exports;

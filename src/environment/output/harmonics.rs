@@ -1,8 +1,9 @@
 //! Diffuse lighting as nine spherical-harmonic coefficients.
 
 use std::f64::consts::PI;
+use std::ops::{Add, Mul};
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Mat3, Vec3, Vec4};
 
 use super::cube::CubeView;
 use crate::environment::geometry::faces::texel_direction;
@@ -19,6 +20,22 @@ pub struct Harmonics(pub [Vec3; 9]);
 impl Harmonics {
     /// The polynomials, in the components of a unit normal.
     pub const BASIS: [&str; 9] = ["1", "y", "z", "x", "yx", "yz", "3zz - 1", "zx", "xx - yy"];
+
+    /// No light.
+    pub const BLACK: Self = Self([Vec3::ZERO; 9]);
+
+    /// Fits small lights: each a unit direction, and a radiance times its solid angle.
+    pub fn of_lights(lights: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
+        let mut sums = [DVec3::ZERO; 9];
+        for (direction, light) in lights {
+            for (sum, basis) in sums.iter_mut().zip(basis(direction.as_dvec3())) {
+                *sum += light.as_dvec3() * basis;
+            }
+        }
+        Self(std::array::from_fn(|i| {
+            (sums[i] * (COSINE_LOBE[i] * NORMS_SQUARED[i] / PI)).as_vec3()
+        }))
+    }
 
     /// Fits a cube of E that is read at a direction times `lookup`.
     pub fn of_irradiance(irradiance: CubeView<'_>, lookup: Vec3) -> Self {
@@ -44,12 +61,58 @@ impl Harmonics {
             .sum()
     }
 
+    /// The same light, turned by a rotation.
+    pub fn turned(&self, rotation: Mat3) -> Self {
+        let mut turned = *self;
+        for channel in 0..3 {
+            let [constant, y, z, x, xy, yz, zonal, zx, sectoral] =
+                self.0.map(|colour| colour[channel]);
+            let linear = rotation * Vec3::new(x, y, z);
+            // On the sphere, the last five polynomials are this quadratic form.
+            let form = Mat3::from_cols_array_2d(&[
+                [sectoral - zonal, xy / 2.0, zx / 2.0],
+                [xy / 2.0, -sectoral - zonal, yz / 2.0],
+                [zx / 2.0, yz / 2.0, 2.0 * zonal],
+            ]);
+            let Mat3 { x_axis, y_axis, z_axis } = rotation * form * rotation.transpose();
+            let values = [
+                constant,
+                linear.y,
+                linear.z,
+                linear.x,
+                2.0 * x_axis.y,
+                2.0 * y_axis.z,
+                z_axis.z / 2.0,
+                2.0 * z_axis.x,
+                (x_axis.x - y_axis.y) / 2.0,
+            ];
+            turned.0.iter_mut().zip(values).for_each(|(colour, value)| colour[channel] = value);
+        }
+        turned
+    }
+
     /// The coefficients of the radiance itself, in the orthonormal real basis with the same order and
     /// signs.
     pub fn radiance(&self) -> [Vec3; 9] {
         std::array::from_fn(|i| {
             self.0[i] / (COSINE_LOBE[i] * (NORMS_SQUARED[i] / PI).sqrt()) as f32
         })
+    }
+}
+
+impl Add for Harmonics {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i] + other.0[i]))
+    }
+}
+
+impl Mul<f32> for Harmonics {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self(self.0.map(|colour| colour * factor))
     }
 }
 

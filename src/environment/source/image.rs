@@ -121,9 +121,14 @@ impl HdrImage {
         self.tilt
     }
 
-    #[cfg(feature = "files")]
-    pub(crate) fn tilted(self, tilt: Mat3) -> Self {
-        Self { tilt, ..self }
+    /// The image turned by a rotation, after any [`tilt`](Self::tilt) that it has.
+    pub fn turned(self, rotation: Mat3) -> Self {
+        Self { tilt: rotation * self.tilt, ..self }
+    }
+
+    /// The largest value of each channel.
+    pub fn brightest(&self) -> Vec3 {
+        self.rows.iter().fold(Vec3::ZERO, |most, row| most.max(row.brightest))
     }
 
     /// The width in pixels.
@@ -177,8 +182,7 @@ impl HdrImage {
     /// A colour that no pixel is below in any channel after `clamp`, and that a uniform image equals.
     pub(crate) fn floor(&self, clamp: f32) -> Vec3 {
         let dimmest = self.rows.iter().fold(Vec3::INFINITY, |least, row| least.min(row.dimmest));
-        let brightest = self.rows.iter().fold(Vec3::ZERO, |most, row| most.max(row.brightest));
-        dimmest * clamp_scale(brightest.into(), clamp)
+        dimmest * clamp_scale(self.brightest().into(), clamp)
     }
 
     fn checked(shape: Shape, pixels: Vec<[f32; 3]>) -> Result<Self, EnvError> {

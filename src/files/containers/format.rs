@@ -81,17 +81,31 @@ impl TexelFormat {
         let rows = size.min(BLOCK);
         let strips = cube.bytes().par_chunks(rows * size * size_of::<Texel>());
         let targets = bytes.par_chunks_mut(face_bytes * rows / size);
-        let encode = |texels: &mut Vec<Texel>, (strip, target): (&[u8], &mut [u8])| {
-            texels.resize(rows * size, Texel::default());
-            bytemuck::cast_slice_mut(texels).copy_from_slice(strip);
-            vectorised!(_simd => {
-                let dimmed = scale_into_range(texels, gain, self.brightest());
-                self.encode_strip(texels, size, target);
-                dimmed
-            })
-        };
-        let dimmed = strips.zip(targets).map_init(Vec::new, encode).sum();
+        let encode = |(strip, target)| self.encode_rows(strip, size, gain, target);
+        let dimmed = strips.zip(targets).map(encode).sum();
         Ok(EncodedCube { bytes, dimmed })
+    }
+
+    /// Encodes rows of `width` RGBA32F texels, times `gain`, on the calling thread. Returns how many were
+    /// scaled down into the format's range.
+    ///
+    /// # Panics
+    /// Unless `target` is as long as the result, and aligned to four bytes.
+    pub fn encode_rows(self, rows: &[u8], width: usize, gain: f32, mut target: &mut [u8]) -> usize {
+        let mut texels = Vec::new();
+        let mut dimmed = 0;
+        for strip in rows.chunks(BLOCK * width * size_of::<Texel>()) {
+            texels.resize(strip.len() / size_of::<Texel>(), Texel::default());
+            bytemuck::cast_slice_mut(&mut texels).copy_from_slice(strip);
+            let units = if self == Self::Bc6h { width.div_ceil(BLOCK) } else { texels.len() };
+            let (encoded, rest) = target.split_at_mut(units * self.unit_bytes());
+            target = rest;
+            vectorised!(_simd => {
+                dimmed += scale_into_range(&mut texels, gain, self.brightest());
+                self.encode_strip(&texels, width, encoded);
+            });
+        }
+        dimmed
     }
 
     #[inline(always)]

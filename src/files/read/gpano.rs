@@ -116,7 +116,7 @@ impl Placement {
     /// The whole panorama, which is black where the picture is not.
     pub fn place(&self, pixels: Pixels, width: usize) -> Result<HdrImage, Cause> {
         if pixels.len() == self.whole.len() && self.left == 0 {
-            return Ok(HdrImage::new(self.whole, pixels).tilted(self.tilt));
+            return Ok(HdrImage::new(self.whole, pixels).turned(self.tilt));
         }
         let mut whole = Pixels::black(self.whole.len())?;
         let rows = whole.chunks_mut(self.whole.width as usize).skip(self.top);
@@ -125,6 +125,6 @@ impl Placement {
             row[..width].copy_from_slice(part);
             row.rotate_right(self.left);
         }
-        Ok(HdrImage::new(self.whole, whole).tilted(self.tilt))
+        Ok(HdrImage::new(self.whole, whole).turned(self.tilt))
     }
 }
