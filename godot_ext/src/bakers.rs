@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
-use ovenbird::{BackendChoice, Baker};
+use ovenbird::{BackendChoice, Baker, JobKind, RowScheduler, Ticket, Watcher};
 use parking_lot::Mutex;
 
 use crate::error::Problem;
@@ -102,4 +102,22 @@ pub fn shut_down() {
     );
     // Dropping a baker waits for its workers, so the lock is released first.
     drop(stopped);
+}
+
+/// Queues work on the current baker.
+pub fn submit<T: Send + 'static>(
+    kind: JobKind,
+    mut work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, Problem> + Send + 'static,
+) -> Result<Ticket<Result<T, Problem>>, Problem> {
+    // The baker must see the library's errors, to recover from a lost device.
+    Ok(current()?.submit(kind, move |scheduler, watcher| match work(scheduler, watcher) {
+        Err(Problem::Environment(error)) => Err(error.into()),
+        Err(Problem::Terrain(error)) => Err(error.into()),
+        other => Ok(other),
+    })?)
+}
+
+/// The outcome of work from [`submit`], if it has ended.
+pub fn take<T>(ticket: &mut Ticket<Result<T, Problem>>) -> Option<Result<T, Problem>> {
+    ticket.try_take().map(|outcome| outcome?)
 }

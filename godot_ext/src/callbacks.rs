@@ -20,3 +20,23 @@ pub fn cancel_all() -> Callable {
 pub fn count_edit(resource_id: i64) -> Callable {
     service_method("_count_edit").bind(&[resource_id.to_variant()])
 }
+
+/// Gives the stages their turn.
+pub fn before_draw() -> Callable {
+    service_method("_before_draw")
+}
+
+/// Takes the node that has entered the tree.
+pub fn node_added() -> Callable {
+    service_method("_node_added")
+}
+
+/// Starts the readback with this id, on the rendering thread.
+pub fn read_back(id: i64, textures: Array<Rid>) -> Callable {
+    service_method("_read_back").bind(&[id.to_variant(), textures.to_variant()])
+}
+
+/// Takes the bytes of that readback's next face.
+pub fn receive_face(id: i64) -> Callable {
+    service_method("_receive_face").bind(&[id.to_variant()])
+}

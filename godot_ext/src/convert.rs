@@ -4,7 +4,7 @@ use godot::meta::{GodotImmutable, PackedElement};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use godot::register::property::SimpleVar;
-use ovenbird::glam::{DVec3, Vec3};
+use ovenbird::glam::{DVec3, Mat3, Vec3};
 use ovenbird::terrain::Corners;
 
 use crate::error::Problem;
@@ -34,6 +34,54 @@ pub fn entry<T: FromGodot>(
 ) -> Result<T, Problem> {
     let value = dictionary.get_or_nil(key);
     value.try_to_relaxed().map_err(|_| Problem::argument(key, &value, expected))
+}
+
+/// One entry of a script's Dictionary of settings.
+pub struct Setting {
+    pub key: String,
+    pub value: Variant,
+}
+
+impl Setting {
+    pub fn all_in(settings: &AnyDictionary) -> impl Iterator<Item = Self> {
+        settings.iter_shared().map(|(key, value)| Self { key: key.to_string(), value })
+    }
+
+    pub fn number(&self) -> Result<f64, Problem> {
+        let whole = self.value.try_to::<i64>().map(|whole| whole as f64);
+        self.value.try_to().or(whole).map_err(|_| self.wrong("a number"))
+    }
+
+    /// JSON gives whole numbers as floats, so those count too.
+    pub fn count(&self) -> Result<u32, Problem> {
+        let whole = self.number().ok().filter(|&number| number == f64::from(number as u32));
+        whole.map(|number| number as u32).ok_or_else(|| self.wrong("a whole number, not negative"))
+    }
+
+    pub fn flag(&self) -> Result<bool, Problem> {
+        self.value.try_to().map_err(|_| self.wrong("true or false"))
+    }
+
+    pub fn wrong(&self, expected: &'static str) -> Problem {
+        Problem::argument(&self.key, &self.value, expected)
+    }
+
+    pub fn unknown(self, known: &'static str) -> Problem {
+        Problem::UnknownSetting { key: self.key, known }
+    }
+}
+
+/// Euler angles, as `Environment.sky_rotation` takes them.
+pub fn turn(rotation: Vector3) -> Basis {
+    Basis::from_euler(EulerOrder::YXZ, rotation)
+}
+
+pub fn mat3(basis: Basis) -> Mat3 {
+    Mat3::from_cols(vec3(basis.col_a()), vec3(basis.col_b()), vec3(basis.col_c()))
+}
+
+pub fn color(linear: Vec3) -> Color {
+    Color::from_rgb(linear.x, linear.y, linear.z)
 }
 
 pub fn vector3(v: Vec3) -> Vector3 {

@@ -9,10 +9,24 @@ use ovenbird::terrain::{TerrainError, WgslError};
 pub enum Problem {
     #[error("{what} is {got}; it must be {expected}")]
     Argument { what: String, got: String, expected: &'static str },
+    #[error("there is no setting {key:?}; the settings are {known}")]
+    UnknownSetting { key: String, known: &'static str },
     #[error(
-        "there is no setting {0}; the settings are size, irradiance_size, mips, method, samples, clamp, clamp_mip0 and rotation_degrees"
+        "{0} is a BakedEnvironment here, not a picture; load() it, or write its whole path in the script that bakes it"
     )]
-    UnknownSetting(String),
+    AlreadyBaked(String),
+    #[error("a headless Godot draws nothing, so it cannot capture; saved bakes still load")]
+    Headless,
+    #[error("a capture can be started only on the main thread")]
+    OffMainThread,
+    #[error("the node must be in the scene tree")]
+    OutsideTree,
+    #[error("the node's scale is 0 along an axis, or its place is not finite")]
+    Flattened,
+    #[error("the renderer did not give a capture back")]
+    ReadBack,
+    #[error("there is no bake to patch, or its size or spacing has changed; call bake() first")]
+    NoVolume,
     #[error("{0}: no such file or resource")]
     Missing(String),
     #[error("{0} has no pixels that this build of Godot can read")]
@@ -52,8 +66,12 @@ pub enum Problem {
     #[error("WGSL: {0}")]
     Wgsl(#[from] WgslError),
     #[error(transparent)]
-    /// A native builder could not be made. Every job that uses it shares the error.
-    Builder(#[from] std::sync::Arc<Problem>),
+    Probes(#[from] ovenbird::probes::ProbeError),
+    #[error(transparent)]
+    Stored(#[from] ovenbird::files::Cause),
+    /// Something that several jobs need could not be made, such as a native builder.
+    #[error(transparent)]
+    Shared(#[from] std::sync::Arc<Problem>),
     #[error(transparent)]
     Run(#[from] ovenbird::RunError),
     #[error(transparent)]

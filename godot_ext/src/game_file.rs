@@ -7,6 +7,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::files::{
     Cause, ElevationReading, FileError, Listing, PICTURE_EXTENSIONS, Source, SourceFile,
+    TexelFormat,
 };
 use ovenbird::terrain::HeightMap;
 
@@ -32,6 +33,30 @@ impl GameFile {
     pub fn is_source(&self) -> bool {
         self.is_folder()
             || (self.exists_with_extension(&PICTURE_EXTENSIONS) && !self.is_imported_cube())
+    }
+
+    /// Whether it is a Radiance or OpenEXR file whose imported texture is meant to show the same light.
+    pub fn is_plainly_imported_hdr(&self) -> bool {
+        let changes_light = |key| self.import_setting("params", key).booleanize();
+        self.exists_with_extension(&["hdr", "exr"])
+            && self.import_setting("remap", "type").to_string() == "CompressedTexture2D"
+            && !["process/hdr_as_srgb", "process/hdr_clamp_exposure"].into_iter().any(changes_light)
+    }
+
+    /// Whether it is such a file, and a source, and its texture has lost light all the same.
+    pub fn import_loses_light(&self) -> bool {
+        // The compression modes from this one on are those for video memory.
+        const VRAM_COMPRESSED: i64 = 2;
+        let is_compressed = || {
+            self.import_setting("params", "compress/mode")
+                .try_to()
+                .is_ok_and(|mode: i64| mode >= VRAM_COMPRESSED)
+        };
+        let is_cut = |source: &SourceFile| {
+            source.image.brightest().max_element() > TexelFormat::Rgb9e5.brightest()
+        };
+        self.is_plainly_imported_hdr()
+            && self.read_source().is_ok_and(|source| is_cut(&source) || is_compressed())
     }
 
     /// The paths of the files that a bake from it would read.
@@ -112,10 +137,15 @@ impl GameFile {
     }
 
     fn is_imported_cube(&self) -> bool {
+        self.import_setting("remap", "type").to_string() == "CompressedCubemap"
+    }
+
+    /// Nil if there is none. An exported game has only the section `remap`.
+    fn import_setting(&self, section: &str, key: &str) -> Variant {
         let mut import = ConfigFile::new_gd();
-        import.load(&format!("{}.import", self.path)) == Error::OK
-            && import.has_section_key("remap", "type")
-            && import.get_value("remap", "type").to_string() == "CompressedCubemap"
+        let has_it = import.load(&format!("{}.import", self.path)) == Error::OK
+            && import.has_section_key(section, key);
+        if has_it { import.get_value(section, key) } else { Variant::nil() }
     }
 
     fn child(&self, name: &str) -> Self {

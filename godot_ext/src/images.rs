@@ -4,16 +4,16 @@ use godot::classes::image::Format;
 use godot::classes::{Image, Texture2D};
 use godot::global::Error;
 use godot::prelude::*;
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 use ovenbird::files::from_srgb;
 use ovenbird::glam::UVec2;
 
 use crate::error::Problem;
+use crate::sent::Sent;
 
 /// An image as it was at one moment. Taking it copies nothing, since Godot copies on write.
-pub struct Snapshot(Gd<Image>);
-
-// SAFETY: nothing else refers to the image, and it is only read.
-unsafe impl Send for Snapshot {}
+pub struct Snapshot(Sent<Gd<Image>>);
 
 /// RGB pixels, row by row from the top.
 pub struct FloatImage {
@@ -40,22 +40,22 @@ impl Snapshot {
         let image = image
             .filter(|image| !image.is_empty())
             .ok_or_else(|| Problem::Unreadable(name.to_owned()))?;
-        Ok(Self(copy(&image)))
+        Ok(Self(Sent(copy(&image))))
     }
 
     pub fn size(&self) -> UVec2 {
-        UVec2::new(self.0.get_width() as u32, self.0.get_height() as u32)
+        UVec2::new(self.0.0.get_width() as u32, self.0.0.get_height() as u32)
     }
 
     /// The values as they are stored. This is slow, and is for a worker.
     pub fn floats(&self) -> Result<FloatImage, Problem> {
         let UVec2 { x: width, y: height } = self.size();
-        let mut image = copy(&self.0);
+        let mut image = copy(&self.0.0);
         image.clear_mipmaps();
         if image.is_compressed() && image.decompress() != Error::OK {
             return Err(Problem::Unreadable(format!(
                 "an image in the format {:?}",
-                self.0.get_format()
+                self.0.0.get_format()
             )));
         }
         let format = image.get_format();
@@ -65,6 +65,10 @@ impl Snapshot {
             let data = image.get_data();
             let (words, _) = data.as_slice().as_chunks();
             words.iter().map(|&bytes| decode_rgb9e5(u32::from_le_bytes(bytes))).collect()
+        } else if format == Format::RGBAH {
+            // That of every capture.
+            let floats = bytemuck::cast_slice::<_, f16>(image.get_data().as_slice()).to_f32_vec();
+            floats.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect()
         } else {
             image.convert(Format::RGBF);
             bytemuck::pod_collect_to_vec(image.get_data().as_slice())

@@ -1,12 +1,15 @@
 //! Background work, as scripts see it.
 
-use godot::classes::Engine;
+use std::sync::Once;
+
 use godot::prelude::*;
 use ovenbird::{JobError, JobKind, RowScheduler, RunError, Ticket, Watcher};
 use parking_lot::Mutex;
 
-use crate::error::{Problem, report};
+use crate::error::{Problem, report, warn};
+use crate::main_thread::scene_tree;
 use crate::sent::{Sendable, Sent};
+use crate::task::{self, Baked, Handle, Outcome};
 use crate::{bakers, callbacks, clock};
 
 /// The jobs that have not ended. Being here keeps one alive when its script lets go of it.
@@ -15,21 +18,20 @@ static RUNNING: Mutex<Vec<Sent<Gd<BakeJob>>>> = Mutex::new(Vec::new());
 // SAFETY: all of a job that changes is behind its mutex.
 unsafe impl Sendable for Gd<BakeJob> {}
 
-/// What a job made, on its way to the main thread.
-struct Baked(Variant);
-
-// SAFETY: a worker made the resource or the array in it, and keeps no reference.
-unsafe impl Sendable for Baked {}
-
-type Outcome = Result<Sent<Baked>, Problem>;
-
 enum State {
-    Running(Ticket<Outcome>),
+    Running(Work),
     Succeeded(Variant),
     Failed(String),
 }
 
-/// A bake that runs in the background. [BakeService] makes one.
+enum Work {
+    /// One step, on the service.
+    Queued(Ticket<Outcome>),
+    /// Several, led by the main thread.
+    Task(Handle),
+}
+
+/// A bake that runs in the background. [BakeService] and the probes make one.
 ///
 /// `await job.result()` gives what it baked, also when it has already ended, or `null` if it failed
 /// or was cancelled. Quitting cancels every job.
@@ -56,7 +58,7 @@ impl BakeJob {
 
     /// Use as `await job.result()`. It is the result if the job has ended, and else [signal finished].
     #[func]
-    fn result(&self) -> Variant {
+    pub fn result(&self) -> Variant {
         match &*self.state.lock() {
             State::Running(_) => Signal::from_object_signal(&self.to_gd(), "finished").to_variant(),
             State::Succeeded(result) => result.clone(),
@@ -66,22 +68,25 @@ impl BakeJob {
 
     /// Whether the job has succeeded, failed or been cancelled.
     #[func]
-    fn is_finished(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         !matches!(*self.state.lock(), State::Running(_))
     }
 
     /// Stops the job. It finishes with `null` by the end of the frame, and prints no error.
     #[func]
-    fn cancel(&self) {
-        if let State::Running(ticket) = &*self.state.lock() {
-            ticket.cancel();
+    pub fn cancel(&self) {
+        match &*self.state.lock() {
+            State::Running(Work::Queued(ticket)) => ticket.cancel(),
+            State::Running(Work::Task(handle)) => handle.cancel(),
+            _ => {}
         }
     }
 
     #[func]
     fn get_progress(&self) -> f32 {
         match &*self.state.lock() {
-            State::Running(ticket) => ticket.progress(),
+            State::Running(Work::Queued(ticket)) => ticket.progress(),
+            State::Running(Work::Task(handle)) => handle.progress(),
             State::Succeeded(_) => 1.0,
             State::Failed(_) => 0.0,
         }
@@ -103,20 +108,35 @@ impl BakeJob {
     where
         W: FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<Variant, Problem> + Send + 'static,
     {
-        clock::timed(|| {
-            let submitted = prepare().and_then(|(kind, mut work)| {
-                submit(kind, move |scheduler, watcher| {
-                    work(scheduler, watcher).map(Baked).map(Sent)
-                })
+        Self::of(context, || {
+            let (kind, mut work) = prepare()?;
+            let ticket = bakers::submit(kind, move |scheduler, watcher| {
+                work(scheduler, watcher).map(Baked).map(Sent)
             });
-            let state = match submitted {
-                Ok(ticket) => State::Running(ticket),
-                Err(problem) => {
-                    report(context, &problem);
-                    // It ends with the frame like any other, so that `finished` can still be connected.
-                    State::Failed(problem.to_string())
-                }
-            };
+            ticket.map(Work::Queued)
+        })
+    }
+
+    /// The same for work that draws. `prepare` gets the handle that its steps report their progress to.
+    pub fn spawn<F>(
+        context: &'static str,
+        prepare: impl FnOnce(Handle) -> Result<F, Problem>,
+    ) -> Gd<Self>
+    where
+        F: Future<Output = Result<Variant, Problem>> + 'static,
+    {
+        Self::of(context, || {
+            scene_tree()?;
+            let handle = Handle::default();
+            task::spawn(handle.clone(), prepare(handle.clone())?);
+            Ok(Work::Task(handle))
+        })
+    }
+
+    fn of(context: &'static str, start: impl FnOnce() -> Result<Work, Problem>) -> Gd<Self> {
+        clock::timed(|| {
+            // A job that fails here ends with the frame like any other, so that `finished` can still be connected.
+            let state = start().map_or_else(|problem| failure(context, &problem), State::Running);
             let job = Gd::from_init_fn(|base| Self {
                 progress: PhantomVar::default(),
                 error: PhantomVar::default(),
@@ -125,9 +145,7 @@ impl BakeJob {
                 base,
             });
             RUNNING.lock().push(Sent(job.clone()));
-            if godot::sys::is_main_thread() {
-                cancel_when_quitting();
-            }
+            cancel_when_quitting();
             job
         })
     }
@@ -135,45 +153,37 @@ impl BakeJob {
     /// Takes the result if it has come. Returns whether the job has ended.
     fn poll(&self) -> bool {
         let mut state = self.state.lock();
-        let State::Running(ticket) = &mut *state else { return true };
-        let Some(outcome) = take(ticket) else { return false };
+        let outcome = match &mut *state {
+            State::Running(Work::Queued(ticket)) => bakers::take(ticket),
+            State::Running(Work::Task(handle)) => handle.take(),
+            _ => return true,
+        };
         *state = match outcome {
-            Ok(Sent(Baked(result))) => State::Succeeded(result),
-            Err(problem) => {
-                if !matches!(problem, Problem::Job(JobError::Run(RunError::Cancelled))) {
-                    report(self.context, &problem);
-                }
-                State::Failed(problem.to_string())
-            }
+            None => return false,
+            Some(Ok(Sent(Baked(result)))) => State::Succeeded(result),
+            Some(Err(problem)) => failure(self.context, &problem),
         };
         true
     }
 }
 
-/// Queues work on the current baker.
-pub fn submit<T: Send + 'static>(
-    kind: JobKind,
-    mut work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, Problem> + Send + 'static,
-) -> Result<Ticket<Result<T, Problem>>, Problem> {
-    // The baker must see the library's errors, to recover from a lost device.
-    Ok(bakers::current()?.submit(kind, move |scheduler, watcher| {
-        match work(scheduler, watcher) {
-            Err(Problem::Environment(error)) => Err(error.into()),
-            Err(Problem::Terrain(error)) => Err(error.into()),
-            other => Ok(other),
-        }
-    })?)
-}
-
-/// The outcome of work from [`submit`], if it has ended.
-pub fn take<T>(ticket: &mut Ticket<Result<T, Problem>>) -> Option<Result<T, Problem>> {
-    ticket.try_take().map(|outcome| outcome?)
+/// Tells the user of a problem, unless they asked for it or have heard it.
+fn failure(context: &str, problem: &Problem) -> State {
+    static SAID_HEADLESS: Once = Once::new();
+    match problem {
+        Problem::Job(JobError::Run(RunError::Cancelled)) => {}
+        // A server runs the same scenes as its players, with all their probes.
+        Problem::Headless => SAID_HEADLESS.call_once(|| warn(context, problem)),
+        _ => report(context, problem),
+    }
+    State::Failed(problem.to_string())
 }
 
 /// Emits `finished` for each job that has ended. No lock or borrow is held meanwhile, since a
 /// script's handler may start another job or query this one.
 pub fn poll_all() {
     let ended = clock::timed(|| {
+        task::poll_all();
         let running = std::mem::take(&mut *RUNNING.lock());
         let (ended, running): (Vec<_>, Vec<_>) =
             running.into_iter().partition(|job| job.0.bind().poll());
@@ -189,9 +199,7 @@ pub fn poll_all() {
 /// Godot leaks the locals of a coroutine that is still waiting at exit. So every job is cancelled as
 /// the scene tree closes, which resumes its coroutine with `null` before the nodes are freed.
 fn cancel_when_quitting() {
-    let main_loop = Engine::singleton().get_main_loop();
-    let tree = main_loop.and_then(|main_loop| main_loop.try_cast::<SceneTree>().ok());
-    let Some(mut root) = tree.and_then(|tree| tree.get_root()) else { return };
+    let Some(mut root) = scene_tree().ok().and_then(|tree| tree.get_root()) else { return };
     let cancel = callbacks::cancel_all();
     if !root.is_connected("tree_exiting", &cancel) {
         root.connect("tree_exiting", &cancel);
@@ -207,4 +215,5 @@ pub fn cancel_all() {
 pub fn abandon_all() {
     let running = std::mem::take(&mut *RUNNING.lock());
     drop(running);
+    task::abandon_all();
 }

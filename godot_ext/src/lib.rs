@@ -1,20 +1,27 @@
 //! Ovenbird in Godot. This is glue: the logic is in the `ovenbird` crate.
 
+mod bake;
 mod bakers;
 mod callbacks;
+mod capture;
 mod clock;
 mod convert;
+mod editor;
 mod error;
-mod export;
-mod first_import;
+mod frame;
 mod game_file;
 mod images;
 mod job;
 mod lighting;
+mod main_thread;
+mod nodes;
 mod planet;
 mod sent;
+mod server;
 mod service;
 mod shaders;
+mod stage;
+mod task;
 
 use godot::prelude::*;
 
@@ -28,12 +35,12 @@ unsafe impl ExtensionLibrary for Ovenbird {
             bakers::declare_project_setting();
             lighting::register_envm_format();
         } else if stage == InitStage::Editor {
-            first_import::wait_for_help();
+            editor::wait_for_help();
         }
     }
 
     fn on_main_loop_frame() {
-        job::poll_all();
+        frame::end();
     }
 
     fn on_stage_deinit(stage: InitStage) {
@@ -41,6 +48,7 @@ unsafe impl ExtensionLibrary for Ovenbird {
         // stage, since a script may start more jobs while the scene tree is freed.
         bakers::shut_down();
         job::abandon_all();
+        capture::release();
         if stage == InitStage::Scene {
             lighting::unregister_envm_format();
             planet::forget_builders();

@@ -22,6 +22,8 @@ unsafe impl<T: Sendable> Send for Sent<T> {}
 unsafe impl Sendable for Gd<Image> {}
 // SAFETY: it is not changed once it is made.
 unsafe impl Sendable for Gd<Shader> {}
+// SAFETY: Godot copies it on write.
+unsafe impl Sendable for PackedByteArray {}
 // SAFETY: a container adds nothing that is tied to a thread.
 unsafe impl<T: Sendable> Sendable for Option<T> {}
 // SAFETY: as above.

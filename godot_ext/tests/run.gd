@@ -1,5 +1,6 @@
 extends SceneTree
 ## Runs every `test_` method of the suites named after `--`, on the back end in OVENBIRD_BACKEND.
+## With OVENBIRD_ONLY, it runs just those whose names hold that text.
 
 const Suite = preload("suite.gd")
 
@@ -19,6 +20,8 @@ func _run():
 		var script = load("res://tests/%s.gd" % suite_name)
 		for method in script.get_script_method_list():
 			if not method.name.begins_with("test_"):
+				continue
+			if not method.name.match("*%s*" % OS.get_environment("OVENBIRD_ONLY")):
 				continue
 			var suite = script.new()
 			suite.errors = errors

@@ -1,60 +1,97 @@
 //! The resource that holds a lighting bake.
 
 use std::f32::consts::FRAC_1_PI;
+use std::sync::OnceLock;
 
 use godot::classes::image::Format;
-use godot::classes::{Cubemap, Image, Material, RenderingServer};
+use godot::classes::{Cubemap, DirectionalLight3D, IResource, Image};
 use godot::prelude::*;
-use ovenbird::environment::{Cube, CubeView, Payload, Texel};
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use ovenbird::environment::{Convention, Payload, Sun};
+use ovenbird::files::{compress_payload, decompress_payload, environment_preview};
 use ovenbird::{RowScheduler, Serial};
-use parking_lot::Mutex;
 
-use crate::convert::vec3;
+use super::sun::Sunlight;
+use super::textures::{DrawnCubes, ProbeLayer, brightest_in, exact_cubemap};
+use super::uniforms::Cubes;
+use crate::convert::{color, turn, vec3};
 use crate::error::{Problem, report};
-use crate::sent::Sent;
+use crate::sent::Sendable;
 
-const FACES: usize = 6;
-
-/// Image-based lighting: a radiance [Cubemap] with GGX mips, and an irradiance [Cubemap].
+/// Image-based lighting: radiance with GGX mips, irradiance, and perhaps a sun.
 ///
-/// Both are in world space. Get one from [method BakeService.bake_environment], or by loading an
-/// `.envm` file. It saves as `.envm`, `.res` or `.tres`. [BakedMaterial] and [BakedSkyMaterial] draw
-/// with it.
+/// Get one by importing a panorama as one, from [method BakeService.bake_environment], or by loading
+/// an `.envm` file. It saves as `.res`, `.tres` or `.envm`. [BakedLighting], [BakedMaterial] and
+/// [BakedSkyMaterial] draw with it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct BakedEnvironment {
     /// The whole bake, as the bytes of an ENVM file. Reading it makes a copy.
     #[var(get = get_data, set = set_data, usage_flags = [STORAGE])]
     data: PhantomVar<PackedByteArray>,
-    /// Mip `i` has the roughness `i / (mip_count - 1)`. The mips after those only pad the chain to 1 x 1.
-    #[var(no_set)]
-    radiance: Option<Gd<Cubemap>>,
-    /// The irradiance over π, which is what a white matte surface shows.
-    #[var(no_set)]
-    irradiance: Option<Gd<Cubemap>>,
+    /// What is saved in place of [member data] while [member compact] is on. Reading it compresses the bake.
+    #[var(get = get_compact_data, set = set_compact_data, usage_flags = [STORAGE])]
+    compact_data: PhantomVar<PackedByteArray>,
+    /// Saves it in a fifth of the space or less. Each value is then rounded by up to 0.2%.
+    #[export]
+    pub compact: bool,
+    /// A cube of floats in world space, which is made when it is first read. Mip `i` has the roughness
+    /// `i / (mip_count - 1)`. The mips after those only pad the chain to 1 x 1.
+    #[var(get = get_radiance, no_set)]
+    radiance: PhantomVar<Option<Gd<Cubemap>>>,
+    /// The same for the irradiance over π, which is what a white matte surface shows.
+    #[var(get = get_irradiance, no_set)]
+    irradiance: PhantomVar<Option<Gd<Cubemap>>>,
     /// The number of baked mips in [member radiance].
-    #[var(no_set)]
-    mip_count: i32,
-    payload: Option<Payload>,
+    #[var(get = get_mip_count, no_set)]
+    mip_count: PhantomVar<i32>,
+
+    /// The direction towards the sun that was extracted.
+    #[export_group(name = "Sun", prefix = "sun_")]
+    #[export]
+    #[init(val = Vector3::UP)]
+    sun_direction: Vector3,
+    /// As [member Light3D.light_color].
+    #[export(color_no_alpha)]
+    #[init(val = Color::WHITE)]
+    sun_color: Color,
+    /// As [member Light3D.light_energy]. It is 0 if there is no sun.
+    #[export]
+    sun_energy: f32,
+
+    bake: Option<Bake>,
+    /// Kept through every change of the bake, so that materials follow it.
+    drawn: Option<DrawnCubes>,
     base: Base<Resource>,
+}
+
+// SAFETY: it is sent only by the worker that made it, before any script knows of it.
+unsafe impl Sendable for Gd<BakedEnvironment> {}
+
+/// A payload, and what is made of it on demand.
+struct Bake {
+    payload: Payload,
+    radiance: OnceLock<Gd<Cubemap>>,
+    irradiance: OnceLock<Gd<Cubemap>>,
+    probe_layer: OnceLock<Option<ProbeLayer>>,
 }
 
 #[godot_api]
 impl BakedEnvironment {
-    /// Sets the uniforms of `baked_lighting.gdshaderinc` on a material of your own, with the lighting
-    /// turned by `rotation` as [member Environment.sky_rotation] turns a sky. They are not saved with
-    /// the material, and last only while you keep this resource.
+    /// Gives a light the direction, colour and energy of the extracted sun. `rotation` and `energy` are
+    /// those of the lighting that it goes with. Without a sun, the light's energy becomes 0.
     #[func]
-    fn apply_to(
+    fn apply_sun(
         &self,
-        material: Option<Gd<Material>>,
+        light: Option<Gd<DirectionalLight3D>>,
         #[opt(default = Vector3::ZERO)] rotation: Vector3,
+        #[opt(default = 1.0)] energy: f32,
     ) {
-        match material {
-            Some(material) => set_uniforms(material.get_rid(), Some(self), rotation),
+        match light {
+            Some(mut light) => self.sun().turned(turn(rotation), energy).apply_to(&mut light),
             None => report(
-                "BakedEnvironment.apply_to",
-                &Problem::argument("the material", &Variant::nil(), "a Material"),
+                "BakedEnvironment.apply_sun",
+                &Problem::argument("the light", &Variant::nil(), "a DirectionalLight3D"),
             ),
         }
     }
@@ -62,21 +99,50 @@ impl BakedEnvironment {
     /// The radiance from a direction, as a mirror of this roughness sees it.
     #[func]
     fn sample_radiance(&self, direction: Vector3, #[opt(default = 0.0)] roughness: f32) -> Color {
-        color_or_black(
-            self.payload
-                .as_ref()
-                .map(|payload| payload.view().prefiltered(vec3(direction), roughness)),
-        )
+        let sample = |payload: &Payload| payload.view().prefiltered(vec3(direction), roughness);
+        self.payload().map(sample).map_or(Color::BLACK, color)
     }
 
     /// The irradiance over π at a normal.
     #[func]
     fn sample_irradiance(&self, normal: Vector3) -> Color {
-        color_or_black(
-            self.payload
-                .as_ref()
-                .map(|payload| payload.view().irradiance().sample(vec3(normal)) * FRAC_1_PI),
+        let sample = |payload: &Payload| payload.view().irradiance_at(vec3(normal)) * FRAC_1_PI;
+        self.payload().map(sample).map_or(Color::BLACK, color)
+    }
+
+    /// A tone-mapped picture of the sky, each mip, and spheres lit by them.
+    #[func]
+    pub fn get_preview(&self) -> Option<Gd<Image>> {
+        let picture = environment_preview(&self.payload()?.view());
+        let bytes = picture.as_raw().as_slice().into();
+        Image::create_from_data(
+            picture.width() as i32,
+            picture.height() as i32,
+            false,
+            Format::RGB8,
+            &bytes,
         )
+    }
+
+    #[func]
+    fn get_radiance(&self) -> Option<Gd<Cubemap>> {
+        let Bake { payload, radiance, .. } = self.bake.as_ref()?;
+        Some(radiance.get_or_init(|| exact_cubemap(payload.view().mips(), 1.0)).clone())
+    }
+
+    #[func]
+    fn get_irradiance(&self) -> Option<Gd<Cubemap>> {
+        let Bake { payload, irradiance, .. } = self.bake.as_ref()?;
+        Some(
+            irradiance
+                .get_or_init(|| exact_cubemap(&[payload.view().irradiance()], FRAC_1_PI))
+                .clone(),
+        )
+    }
+
+    #[func]
+    fn get_mip_count(&self) -> i32 {
+        self.payload().map_or(0, |payload| payload.view().mips().len() as i32)
     }
 
     #[func]
@@ -86,115 +152,109 @@ impl BakedEnvironment {
 
     #[func]
     fn set_data(&mut self, data: PackedByteArray) {
-        if data.is_empty() {
-            self.payload = None;
-            self.radiance = None;
-            self.irradiance = None;
-            self.mip_count = 0;
-        } else {
-            match parse_payload(data.as_slice()) {
-                Ok(payload) => self.fill(payload, &Serial),
-                Err(problem) => return report("BakedEnvironment.data", &problem),
-            }
+        self.load("BakedEnvironment.data", &data, parse_payload);
+    }
+
+    #[func]
+    fn get_compact_data(&self) -> PackedByteArray {
+        let compressed = self.payload().map(compress_payload).transpose();
+        let compressed = compressed.inspect_err(|cause| report("BakedEnvironment", cause));
+        compressed.ok().flatten().unwrap_or_default().into()
+    }
+
+    #[func]
+    fn set_compact_data(&mut self, data: PackedByteArray) {
+        self.load("BakedEnvironment.compact_data", &data, |bytes| {
+            for_godot(decompress_payload(bytes)?)
+        });
+    }
+}
+
+#[godot_api]
+impl IResource for BakedEnvironment {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == if self.compact { "data" } else { "compact_data" } {
+            property.usage = PropertyUsageFlags::NONE;
         }
-        self.base_mut().emit_changed();
     }
 }
 
 /// Reads an ENVM payload that the addon's materials can light with.
 pub fn parse_payload(bytes: &[u8]) -> Result<Payload, Problem> {
-    let payload = Payload::from_bytes::<Problem>(bytes)?;
-    if payload.view().convention() == ovenbird::environment::Convention::ENVM {
-        Ok(payload)
-    } else {
-        Err(Problem::OtherConvention)
-    }
+    for_godot(Payload::from_bytes::<Problem>(bytes)?)
+}
+
+fn for_godot(payload: Payload) -> Result<Payload, Problem> {
+    let is_default = payload.view().convention() == Convention::ENVM;
+    if is_default { Ok(payload) } else { Err(Problem::OtherConvention) }
 }
 
 impl BakedEnvironment {
-    pub fn of(payload: Payload, scheduler: &dyn RowScheduler) -> Gd<Self> {
+    /// A bound on the radiance, if one is known, saves a pass over mip 0.
+    pub fn of(payload: Payload, brightest: Option<f32>, scheduler: &dyn RowScheduler) -> Gd<Self> {
         let mut environment = Self::new_gd();
-        environment.bind_mut().fill(payload, scheduler);
+        environment.bind_mut().fill(payload, brightest, scheduler);
         environment
     }
 
-    pub fn radiance_rid(&self) -> Option<Rid> {
-        self.radiance.as_ref().map(|cube| cube.get_rid())
-    }
-
     pub fn bytes(&self) -> &[u8] {
-        self.payload.as_deref().unwrap_or_default()
+        self.payload().map(AsRef::as_ref).unwrap_or_default()
     }
 
-    fn fill(&mut self, payload: Payload, scheduler: &dyn RowScheduler) {
-        let view = payload.view();
-        self.radiance = Some(cubemap(view.mips(), 1.0, scheduler));
-        self.irradiance = Some(cubemap(&[view.irradiance()], FRAC_1_PI, scheduler));
-        self.mip_count = view.mips().len() as i32;
-        self.payload = Some(payload);
+    pub fn cubes(&self) -> Option<Cubes> {
+        let drawn = self.drawn.as_ref().filter(|_| self.bake.is_some())?;
+        Some(Cubes { radiance: drawn.radiance.get_rid(), irradiance: drawn.irradiance.get_rid() })
     }
-}
 
-fn color_or_black(value: Option<ovenbird::glam::Vec3>) -> Color {
-    value.map_or(Color::BLACK, |value| Color::from_rgb(value.x, value.y, value.z))
-}
-
-/// One face of each level in turn, with its colours multiplied by `gain`, as an image with mipmaps.
-fn face_image(levels: &[CubeView<'_>], face: usize, gain: f32) -> Option<Gd<Image>> {
-    let face_len = |level: &CubeView<'_>| level.bytes().len() / FACES;
-    let mut bytes = PackedByteArray::new();
-    bytes.resize(levels.iter().map(face_len).sum());
-    let mut rest = bytes.as_mut_slice();
-    for level in levels {
-        let (texels, after) = rest.split_at_mut(face_len(level));
-        texels.copy_from_slice(&level.bytes()[face * texels.len()..][..texels.len()]);
-        rest = after;
+    /// The first call is slow.
+    pub fn probe_layer(&self) -> Option<ProbeLayer> {
+        let Bake { payload, probe_layer, .. } = self.bake.as_ref()?;
+        probe_layer.get_or_init(|| self.drawn.as_ref()?.probe_layer(&payload.view())).clone()
     }
-    if gain != 1.0 {
-        for texel in bytes.as_mut_slice().chunks_exact_mut(size_of::<Texel>()) {
-            let [r, g, b, a]: Texel = bytemuck::pod_read_unaligned(texel);
-            texel.copy_from_slice(bytemuck::bytes_of(&[r * gain, g * gain, b * gain, a]));
+
+    pub fn sun(&self) -> Sunlight {
+        Sunlight { direction: self.sun_direction, color: self.sun_color, energy: self.sun_energy }
+    }
+
+    pub fn set_sun(&mut self, sun: &Sun) {
+        Sunlight {
+            direction: self.sun_direction,
+            color: self.sun_color,
+            energy: self.sun_energy,
+        } = Sunlight::of(sun);
+    }
+
+    pub fn payload(&self) -> Option<&Payload> {
+        self.bake.as_ref().map(|bake| &bake.payload)
+    }
+
+    /// Empty bytes empty the resource, and damaged ones leave it as it is.
+    fn load(
+        &mut self,
+        context: &str,
+        data: &PackedByteArray,
+        parse: fn(&[u8]) -> Result<Payload, Problem>,
+    ) {
+        if data.is_empty() {
+            self.bake = None;
+        } else {
+            match parse(data.as_slice()) {
+                Ok(payload) => self.fill(payload, None, &Serial),
+                Err(problem) => return report(context, &problem),
+            }
         }
+        self.base_mut().emit_changed();
     }
-    let size = levels[0].size() as i32;
-    Image::create_from_data(size, size, true, Format::RGBAF, &bytes)
-}
 
-/// Godot needs a chain of mips to run down to 1 x 1, so smaller ones are added after `mips`.
-fn cubemap(mips: &[CubeView<'_>], gain: f32, scheduler: &dyn RowScheduler) -> Gd<Cubemap> {
-    let padding = mips[mips.len() - 1].padding();
-    let levels: Vec<_> = mips.iter().copied().chain(padding.iter().map(Cube::view)).collect();
-    let faces = [(); FACES].map(|()| Mutex::new(Sent(None)));
-    scheduler
-        .for_each_row(faces.len(), &|face| faces[face].lock().0 = face_image(&levels, face, gain));
-    let mut cubemap = Cubemap::new_gd();
-    cubemap.create_from_images(&faces.into_iter().filter_map(|face| face.into_inner().0).collect());
-    cubemap
-}
-
-/// Lights a material by an environment, or with none, leaves it to the scene's own sky.
-pub fn light_material(
-    material: Rid,
-    environment: Option<&Gd<BakedEnvironment>>,
-    rotation: Vector3,
-) {
-    set_uniforms(material, environment.map(Gd::bind).as_deref(), rotation);
-}
-
-/// The uniforms are set on the rendering server and not on the `Material`, which would save a second
-/// copy of the cubes with the scene.
-fn set_uniforms(material: Rid, environment: Option<&BakedEnvironment>, rotation: Vector3) {
-    let rid_of = |cube: &Gd<Cubemap>| cube.get_rid().to_variant();
-    let radiance = environment.and_then(|environment| environment.radiance.as_ref());
-    let irradiance = environment.and_then(|environment| environment.irradiance.as_ref());
-    let mip_count = environment.map_or(0, |environment| environment.mip_count);
-    let uniforms = [
-        ("baked_radiance", radiance.map_or(Variant::nil(), rid_of)),
-        ("baked_irradiance", irradiance.map_or(Variant::nil(), rid_of)),
-        ("baked_mip_count", mip_count.to_variant()),
-        ("baked_rotation", Basis::from_euler(EulerOrder::YXZ, rotation).to_variant()),
-    ];
-    for (name, value) in uniforms {
-        RenderingServer::singleton().material_set_param(material, name, &value);
+    fn fill(&mut self, payload: Payload, brightest: Option<f32>, scheduler: &dyn RowScheduler) {
+        let view = payload.view();
+        let brightest = brightest.unwrap_or_else(|| brightest_in(view.mips()[0]));
+        self.drawn.get_or_insert_with(DrawnCubes::new).fill(&view, brightest, scheduler);
+        self.bake = Some(Bake {
+            payload,
+            radiance: OnceLock::new(),
+            irradiance: OnceLock::new(),
+            probe_layer: OnceLock::new(),
+        });
     }
 }

@@ -11,7 +11,7 @@ use ovenbird::files::Output;
 use parking_lot::Mutex;
 
 use super::environment::{BakedEnvironment, parse_payload};
-use crate::error::report;
+use crate::error::{report, warn};
 use crate::sent::{Sendable, Sent};
 
 const EXTENSION: &str = "envm";
@@ -76,7 +76,7 @@ impl IResourceFormatLoader for EnvmLoader {
         }
         // Through the engine, which also reads inside an exported pack.
         match parse_payload(FileAccess::get_file_as_bytes(&path).as_slice()) {
-            Ok(payload) => BakedEnvironment::of(payload, &Serial).to_variant(),
+            Ok(payload) => BakedEnvironment::of(payload, None, &Serial).to_variant(),
             Err(problem) => {
                 report(&path.to_string(), &problem);
                 Error::ERR_FILE_CORRUPT.to_variant()
@@ -111,6 +111,12 @@ impl IResourceFormatSaver for EnvmSaver {
         let Some(environment) = as_filled_environment(resource) else {
             return Error::ERR_INVALID_PARAMETER;
         };
+        if environment.bind().sun().energy > 0.0 {
+            warn(
+                &path.to_string(),
+                &"an .envm file has no place for the extracted sun; save as .res to keep it",
+            );
+        }
         let on_disk = ProjectSettings::singleton().globalize_path(&path).to_string();
         let written =
             Output::new(on_disk).and_then(|output| output.write(environment.bind().bytes()));

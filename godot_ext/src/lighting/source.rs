@@ -1,20 +1,20 @@
 //! What a script may give as the source of a lighting bake.
 
 use godot::classes::{
-    FileAccess, Image, RenderingServer, ResourceLoader, TextureLayered,
+    CompressedTexture2D, FileAccess, Image, RenderingServer, ResourceLoader, TextureLayered,
     texture_layered::LayeredType,
 };
 use godot::global::Error;
 use godot::prelude::*;
 use ovenbird::environment::{BUILT_IN_SOURCES, HdrImage, built_in_source};
 use ovenbird::files::{Cause, FileError, Layout};
-use ovenbird::glam::UVec2;
+use ovenbird::glam::{Mat3, UVec2};
 
 use crate::error::Problem;
 use crate::game_file::GameFile;
 use crate::images::Snapshot;
 
-const EXPECTED: &str = "a panorama Image or Texture2D, a Cubemap, an Array of six Images, a file path, \"sky\" or \"stars\"";
+const EXPECTED: &str = "a panorama Image or Texture2D, a Cubemap, a Sky or its material, an Array of six Images, a file path, \"sky\" or \"stars\"";
 
 /// A source as it is captured on the caller's thread, which is quick. A worker decodes it.
 pub enum Source {
@@ -38,14 +38,26 @@ impl Decoded {
         Self { image, rotation_degrees: -90.0 }
     }
 
+    /// The same with a further turn, about any axis.
+    pub fn turned(self, rotation: Mat3) -> Self {
+        let to_world = rotation * Mat3::from_rotation_y(self.rotation_degrees.to_radians());
+        Self::cube(self.image.turned(to_world))
+    }
+
     /// Faces are in world space.
-    fn cube(image: HdrImage) -> Self {
+    pub fn cube(image: HdrImage) -> Self {
         Self { image, rotation_degrees: 0.0 }
     }
 }
 
 impl Source {
     pub fn of(value: &Variant) -> Result<Self, Problem> {
+        // The import of a panorama cuts its sun, and its compression dims it.
+        let texture = value.try_to::<Gd<CompressedTexture2D>>().ok();
+        let original = texture.map(|texture| GameFile::at(&texture.get_path().to_string()));
+        if let Some(file) = original.filter(GameFile::is_plainly_imported_hdr) {
+            return Ok(Self::File(file));
+        }
         if let Some(snapshot) = Snapshot::of_variant(value) {
             return Self::panorama(snapshot?);
         }
@@ -150,7 +162,12 @@ impl Source {
         }
         // An exported game may have only the imported form.
         if ResourceLoader::singleton().exists(path) {
-            return Self::of(&ResourceLoader::singleton().load(path).to_variant());
+            return match ResourceLoader::singleton().load(path) {
+                Some(loaded) if loaded.is_class("BakedEnvironment") => {
+                    Err(Problem::AlreadyBaked(path.to_owned()))
+                }
+                loaded => Self::of(&loaded.to_variant()),
+            };
         }
         if FileAccess::file_exists(path) {
             Ok(Self::Named(path.to_owned()))

@@ -50,7 +50,7 @@ pub struct ActivePlanet {
     pub is_ready: bool,
     queue: SubmitQueue,
     grid: ChunkGrid,
-    drawing: Drawing,
+    pub drawing: Drawing,
     collision: Collision,
 }
 

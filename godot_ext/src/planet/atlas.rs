@@ -8,7 +8,7 @@ use godot::classes::{Image, RenderingServer};
 use godot::prelude::*;
 use ovenbird::terrain::Surface;
 
-use crate::shaders::Builtin;
+use crate::shaders;
 
 /// Small enough that making a page does not show as a hitch.
 const PAGE_BYTES: usize = 512 << 10;
@@ -59,7 +59,7 @@ impl TileAtlas {
                 TextureLayeredType::LAYERED_2D_ARRAY,
             );
             let material = server.material_create();
-            server.material_set_shader(material, Builtin::Planet.rid());
+            server.material_set_shader(material, shaders::rid(shaders::PLANET));
             server.material_set_param(material, "tiles", &texture.to_variant());
             set_up_material(material);
             self.free.extend((0..layers).rev().map(|layer| Slot { page: self.pages.len(), layer }));

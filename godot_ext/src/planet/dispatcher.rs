@@ -9,8 +9,8 @@ use ovenbird::{JobKind, RowScheduler, Ticket, Watcher};
 
 use super::producer::Producer;
 use super::script::ScriptCall;
+use crate::bakers;
 use crate::error::Problem;
-use crate::job;
 
 /// A producer with its unfinished work. An edit replaces the dispatcher, which cancels that work.
 pub struct Dispatcher {
@@ -78,7 +78,7 @@ impl Dispatcher {
     fn collect_ended_jobs(&mut self) -> Result<(), Problem> {
         let mut result = Ok(());
         self.jobs.retain_mut(|ticket| {
-            let Some(outcome) = job::take(ticket) else { return true };
+            let Some(outcome) = bakers::take(ticket) else { return true };
             if let Err(problem) = outcome {
                 result = Err(problem);
             }
@@ -92,7 +92,7 @@ impl Dispatcher {
         kind: JobKind,
         work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<usize, Problem> + Send + 'static,
     ) -> Result<(), Problem> {
-        match job::submit(kind, work) {
+        match bakers::submit(kind, work) {
             Ok(ticket) => self.jobs.push(ticket),
             // The streamer will ask for these chunks again.
             Err(Problem::Busy(_)) => {}

@@ -10,26 +10,25 @@ use ovenbird::terrain::{ChunkGrid, ChunkId, ChunkMesh, StreamSettings, Surface};
 
 use super::atlas::{Slot, TileAtlas};
 use crate::convert::{packed, vector3, vectors};
-use crate::lighting::{BakedEnvironment, light_material};
+use crate::lighting::{ProbeTextures, Uniforms};
+use crate::server::set_uniform;
 
 /// All that the planet's materials depend on.
-#[derive(Clone, PartialEq, Default)]
+#[derive(Clone, Copy, PartialEq, Default)]
 pub struct Shading {
-    pub environment: Option<Gd<BakedEnvironment>>,
-    /// It is here only to be compared: it changes whenever the environment's data does.
-    pub radiance: Option<Rid>,
-    pub rotation: Vector3,
+    pub lighting: Uniforms,
+    pub probes: Option<ProbeTextures>,
     pub roughness: f32,
 }
 
 impl Shading {
-    fn apply_to(&self, material: Rid) {
-        light_material(material, self.environment.as_ref(), self.rotation);
-        RenderingServer::singleton().material_set_param(
-            material,
-            "roughness",
-            &self.roughness.to_variant(),
-        );
+    /// `before` is what the material has, if it is not new.
+    fn apply_to(&self, material: Rid, before: Option<&Self>) {
+        self.lighting.apply(material, before.map(|before| &before.lighting));
+        if before.is_none_or(|before| before.probes != self.probes) {
+            ProbeTextures::apply(self.probes, material);
+        }
+        set_uniform(material, "roughness", self.roughness);
     }
 }
 
@@ -113,7 +112,9 @@ impl Drawing {
 
     pub fn set_shading(&mut self, shading: Shading) {
         if shading != self.shading {
-            self.atlas.materials().for_each(|material| shading.apply_to(material));
+            self.atlas
+                .materials()
+                .for_each(|material| shading.apply_to(material, Some(&self.shading)));
             self.shading = shading;
         }
     }
@@ -128,7 +129,7 @@ impl Drawing {
     ) {
         let earlier = self.chunks.remove(&id).map(|chunk| chunk.slot);
         let Some(slot) =
-            self.atlas.store(earlier, surface, |material| self.shading.apply_to(material))
+            self.atlas.store(earlier, surface, |material| self.shading.apply_to(material, None))
         else {
             return;
         };

@@ -18,3 +18,4 @@ mod script;
 pub use batch::start_batch;
 pub use edits::count_edit;
 pub use native::forget_builders;
+pub use node::BakedPlanet;

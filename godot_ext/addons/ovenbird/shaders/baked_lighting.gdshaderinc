@@ -1,20 +1,64 @@
-// Lighting from a BakedEnvironment, whose apply_to() sets these uniforms.
+// Lighting from a BakedEnvironment. Its apply_to() sets these uniforms, and so does a BakedLighting node
+// above the mesh.
 
-uniform samplerCube baked_radiance : filter_linear_mipmap, repeat_disable;
-uniform samplerCube baked_irradiance : filter_linear, repeat_disable;
-// 0 while there is no environment.
-uniform int baked_mip_count = 0;
-uniform mat3 baked_rotation;
+uniform samplerCube baked_radiance : hint_default_black, filter_linear_mipmap, repeat_disable;
+// Its alpha says how to read both cubes: see baked_layout().
+uniform samplerCube baked_irradiance : hint_default_black, filter_linear, repeat_disable;
+// The bake that the light fades to, as baked_blend goes from 0 to 1.
+uniform samplerCube baked_next_radiance : hint_default_black, filter_linear_mipmap, repeat_disable;
+uniform samplerCube baked_next_irradiance : hint_default_black, filter_linear, repeat_disable;
+uniform float baked_blend : hint_range(0.0, 1.0) = 0.0;
+uniform float baked_energy = 1.0;
+uniform mat3 baked_rotation = mat3(1.0);
 
 // The renderers hold light in half floats, which end at 65,504, so a real sun would be infinite.
 // The cap is a round number safely under that.
 const float BAKED_BRIGHTEST = 30000.0;
 
+// A bake's last mip, the factor that its texels were divided by, and 1; or all 0 where there is no bake.
+// They travel in the texture, so that a saved material stays right when its panorama is imported again.
+// Twin: layout_code() in godot_ext/src/lighting/textures.rs
+vec3 baked_layout(float layout_alpha) {
+	int layout_code = int(layout_alpha + 0.5);
+	return layout_code < 16 ? vec3(0.0) : vec3(float(layout_code % 16 - 1), exp2(float(layout_code / 16 - 48)), 1.0);
+}
+
+// These two give light times its share, and that share.
+vec4 baked_one_specular(samplerCube radiance_cube, samplerCube irradiance_cube, vec3 direction, float lobe_roughness) {
+	vec3 bake_layout = baked_layout(textureLod(irradiance_cube, direction, 0.0).a);
+	return vec4(textureLod(radiance_cube, direction, lobe_roughness * bake_layout.x).rgb * bake_layout.y, bake_layout.z);
+}
+
+vec4 baked_one_diffuse(samplerCube irradiance_cube, vec3 direction) {
+	vec4 cube_texel = textureLod(irradiance_cube, direction, 0.0);
+	vec3 bake_layout = baked_layout(cube_texel.a);
+	return vec4(cube_texel.rgb * bake_layout.y, bake_layout.z);
+}
+
+// From light times its share to what RADIANCE and IRRADIANCE take.
+vec4 baked_unweighted(vec4 light) {
+	return vec4(min(light.rgb / max(light.a, 1e-6), BAKED_BRIGHTEST), light.a);
+}
+
 // For RADIANCE. Directions here are in world space. An alpha of 0 leaves the scene's sky in place.
 vec4 baked_specular(vec3 direction, float lobe_roughness) {
-	float mip = lobe_roughness * float(max(baked_mip_count - 1, 0));
-	vec3 light = textureLod(baked_radiance, direction * baked_rotation, mip).rgb;
-	return baked_mip_count > 0 ? vec4(min(light, BAKED_BRIGHTEST), 1.0) : vec4(0.0);
+	vec3 turned_direction = direction * baked_rotation;
+	vec4 light = baked_one_specular(baked_radiance, baked_irradiance, turned_direction, lobe_roughness);
+	if (baked_blend > 0.0) {
+		vec4 next_light = baked_one_specular(baked_next_radiance, baked_next_irradiance, turned_direction, lobe_roughness);
+		light = mix(light, next_light, baked_blend);
+	}
+	return baked_unweighted(vec4(light.rgb * baked_energy, light.a));
+}
+
+// For IRRADIANCE.
+vec4 baked_diffuse(vec3 normal) {
+	vec3 turned_direction = normal * baked_rotation;
+	vec4 light = baked_one_diffuse(baked_irradiance, turned_direction);
+	if (baked_blend > 0.0) {
+		light = mix(light, baked_one_diffuse(baked_next_irradiance, turned_direction), baked_blend);
+	}
+	return baked_unweighted(vec4(light.rgb * baked_energy, light.a));
 }
 
 // The reflection vector, bent towards the normal on a rough surface as Godot's own is.
@@ -22,27 +66,4 @@ vec3 baked_reflection(vec3 view, vec3 normal, float lobe_roughness) {
 	return mix(reflect(-view, normal), normal, lobe_roughness * lobe_roughness);
 }
 
-// For IRRADIANCE.
-vec4 baked_diffuse(vec3 normal) {
-	vec3 light = textureLod(baked_irradiance, normal * baked_rotation, 0.0).rgb;
-	return baked_mip_count > 0 ? vec4(light, 1.0) : vec4(0.0);
-}
-
-// Prepares a linear colour for ALBEDO or a sky's COLOR. The Compatibility renderer takes those to be
-// sRGB and decodes them with a cubic, so there this applies the cubic's inverse.
-vec3 baked_output(vec3 linear) {
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-	// Godot's coefficients of c, of c squared and of c cubed.
-	const vec3 K = vec3(0.012522878, 0.682171111, 0.305306011);
-	// Newton's method, from the smaller of the roots that the two higher terms would have alone.
-	vec3 c = min(sqrt(linear / K.y), pow(linear / K.z, vec3(1.0 / 3.0)));
-	for (int i = 0; i < 3; i++) {
-		vec3 decoded = c * (c * (c * K.z + K.y) + K.x);
-		vec3 slope = c * (c * 3.0 * K.z + 2.0 * K.y) + K.x;
-		c -= (decoded - linear) / slope;
-	}
-	return c;
-#else
-	return linear;
-#endif
-}
+#include "baked_output.gdshaderinc"

@@ -2,7 +2,7 @@
 shader_type spatial;
 render_mode specular_occlusion_disabled;
 
-#include "baked_lighting.gdshaderinc"
+#include "baked_probes.gdshaderinc"
 
 // A layer for each chunk, chosen by UV2.x: its sRGB colours above its normals.
 uniform sampler2DArray tiles : filter_nearest, repeat_disable;
@@ -12,12 +12,10 @@ uniform float roughness : hint_range(0.0, 1.0) = 1.0;
 const int COLORS = 0;
 const int NORMALS = 1;
 
-// Colours are decoded from sRGB here, by the formula of IEC 61966-2-1. An sRGB texture would decode
-// the normals too.
+// Colours are decoded from sRGB here. An sRGB texture would decode the normals too.
 vec3 fetch(ivec3 texel, bool is_srgb) {
 	vec3 stored = texelFetch(tiles, texel, 0).rgb;
-	vec3 curve = pow((stored + 0.055) / 1.055, vec3(2.4));
-	return is_srgb ? mix(curve, stored / 12.92, step(stored, vec3(0.04045))) : stored;
+	return is_srgb ? baked_from_srgb(stored) : stored;
 }
 
 // Interpolates over the triangle's own texels and extrapolates to its edges, as Surface::blend_at
@@ -44,6 +42,5 @@ void fragment() {
 	ALBEDO = baked_output(clamp(blend_at(UV, layer, COLORS), 0.0, 1.0));
 	ROUGHNESS = roughness;
 	NORMAL = mat3(VIEW_MATRIX) * normal;
-	RADIANCE = baked_specular(mat3(INV_VIEW_MATRIX) * baked_reflection(VIEW, NORMAL, roughness), roughness);
-	IRRADIANCE = baked_diffuse(normal);
+	BAKED_LIGHT(NORMAL, roughness);
 }

@@ -3,7 +3,7 @@ shader_type spatial;
 // Without this, Godot dims reflections where the ambient light is dark, and removes them where it is black.
 render_mode specular_occlusion_disabled;
 
-#include "baked_lighting.gdshaderinc"
+#include "baked_probes.gdshaderinc"
 
 uniform vec4 albedo_color : source_color = vec4(1.0);
 uniform sampler2D albedo_texture : source_color, hint_default_white;
@@ -14,7 +14,5 @@ void fragment() {
 	ALBEDO = albedo_color.rgb * texture(albedo_texture, UV).rgb;
 	METALLIC = metallic;
 	ROUGHNESS = roughness;
-	mat3 to_world = mat3(INV_VIEW_MATRIX);
-	RADIANCE = baked_specular(to_world * baked_reflection(VIEW, NORMAL, roughness), roughness);
-	IRRADIANCE = baked_diffuse(to_world * NORMAL);
+	BAKED_LIGHT(NORMAL, roughness);
 }

@@ -15,7 +15,6 @@ use crate::error::{Problem, report, warn};
 use crate::planet::active::{ActivePlanet, FrameInput};
 use crate::planet::collision::Placement;
 use crate::planet::dispatcher::Dispatcher;
-use crate::planet::drawing::Shading;
 use crate::planet::producer::Producer;
 use crate::planet::script::ScriptCall;
 
@@ -219,19 +218,12 @@ impl BakedPlanet {
             Some(position) if is_invertible => dvec3(placement.planet.affine_inverse() * position),
             _ => DEFAULT_VIEWER * self.radius,
         };
-        let environment = self.environment.clone();
-        let shading = Shading {
-            radiance: environment.as_ref().and_then(|lighting| lighting.bind().radiance_rid()),
-            environment,
-            rotation: self.environment_rotation,
-            roughness: self.roughness,
-        };
         let is_in_editor = Engine::singleton().is_editor_hint();
         FrameInput {
             viewer,
             placement,
             is_visible: self.base().is_visible_in_tree(),
-            shading,
+            shading: self.shading(),
             collision_distance: if is_in_editor { 0.0 } else { self.collision_distance },
             collision_cell_size: self.collision_cell_size,
             now: self.clock,

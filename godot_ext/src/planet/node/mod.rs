@@ -13,7 +13,8 @@ use super::backoff::Backoff;
 use super::edits::fingerprint;
 use crate::convert::dvec3;
 use crate::error::report;
-use crate::lighting::BakedEnvironment;
+use crate::lighting::{BakedEnvironment, Light, Surroundings};
+use crate::planet::drawing::Shading;
 
 /// A planet whose ground is baked in chunks as the camera needs them.
 ///
@@ -70,13 +71,23 @@ pub struct BakedPlanet {
     #[init(val = 5.0)]
     request_timeout: f64,
 
-    /// Lights the planet in place of the scene's sky.
+    /// Lights the planet. Without one, a [BakedLighting] above it does, or else the scene's sky.
     #[export_group(name = "Shading")]
     #[export]
     environment: Option<Gd<BakedEnvironment>>,
     /// Turns that lighting, as [member Environment.sky_rotation] turns a sky.
     #[var(hint = RANGE, hint_string = "-360,360,0.1,or_less,or_greater,radians_as_degrees", usage_flags = [DEFAULT])]
     environment_rotation: Vector3,
+    /// Multiplies that lighting.
+    #[export(range = (0.0, 16.0, 0.01, or_greater))]
+    #[init(val = 1.0)]
+    environment_energy: f32,
+    /// The bake that the light fades to, as [member environment_blend] goes to 1.
+    #[export]
+    next_environment: Option<Gd<BakedEnvironment>>,
+    /// From 0 for [member environment] to 1 for [member next_environment].
+    #[export(range = (0.0, 1.0, 0.01))]
+    environment_blend: f32,
     /// The ground's roughness.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 1.0)]
@@ -96,6 +107,7 @@ pub struct BakedPlanet {
     #[init(val = 1)]
     collision_layer: u32,
 
+    surroundings: Surroundings,
     /// By id, since the node may be freed first.
     viewer_id: Option<InstanceId>,
     /// `None` while the node is in no world.
@@ -184,6 +196,28 @@ struct BuilderVersion {
 }
 
 impl BakedPlanet {
+    /// It takes effect at once, since the textures that it replaces may be about to be freed.
+    pub fn set_surroundings(&mut self, surroundings: Surroundings) {
+        self.surroundings = surroundings;
+        let shading = self.shading();
+        if let Some(active) = &mut self.active {
+            active.drawing.set_shading(shading);
+        }
+    }
+
+    fn shading(&self) -> Shading {
+        let own = Light {
+            environment: self.environment.clone(),
+            next_environment: self.next_environment.clone(),
+            blend: self.environment_blend,
+            energy: self.environment_energy,
+            rotation: self.environment_rotation,
+        };
+        let own = own.uniforms();
+        let lighting = self.surroundings.lighting.filter(|_| !own.has_bake()).unwrap_or(own);
+        Shading { lighting, probes: self.surroundings.probes, roughness: self.roughness }
+    }
+
     fn builder_version(&self) -> Option<BuilderVersion> {
         let builder = self.builder.as_ref()?;
         Some(BuilderVersion { id: builder.instance_id(), fingerprint: fingerprint(builder) })

@@ -14,20 +14,40 @@ use crate::game_file::GameFile;
 const MEMBERS_WITH_PATHS: [&str; 2] = ["height_file", "bake_environment"];
 const BUILDER: &str = "HeightMapBuilder";
 
-/// The paths of the source files that the resource at `path` names in full.
-pub fn files_named_by(path: &GString, class: &GString) -> Vec<String> {
-    let class = class.to_string();
-    let may_name = ["PackedScene", "Resource", "ChunkBuilder", BUILDER].contains(&&*class)
-        || ClassDb::singleton().is_parent_class(&class, "Script");
-    let mut search = Search::default();
-    if may_name && let Some(resource) = ResourceLoader::singleton().load(path) {
-        search.resource(resource);
+/// A script or a scene that has any of these words may bake a texture or a sky.
+const LIGHTING_WORDS: [&str; 4] =
+    ["bake_environment", "BakedProbe", "BakedProbeVolume", "follow_sky"];
+
+/// What one resource may bake from.
+pub struct Named {
+    /// The source files whose whole paths it holds.
+    pub files: Vec<String>,
+    pub bakes_lighting: bool,
+}
+
+impl Named {
+    pub fn by(path: &GString, class: &GString) -> Self {
+        let class = class.to_string();
+        let may_name = ["PackedScene", "Resource", "ChunkBuilder", BUILDER].contains(&&*class)
+            || ClassDb::singleton().is_parent_class(&class, "Script");
+        let mut search = Search::default();
+        if may_name && let Some(resource) = ResourceLoader::singleton().load(path) {
+            search.resource(resource);
+        }
+        // A scene stores the names of its classes and properties as strings too.
+        let has_baking_node =
+            search.strings.iter().any(|string| LIGHTING_WORDS.contains(&string.as_str()));
+        if search.has_baking_script {
+            search.paths.append(&mut search.strings);
+        }
+        let in_project = |path: &&String| path.starts_with("res://") || path.starts_with("uid://");
+        let files =
+            search.paths.iter().filter(in_project).flat_map(|path| GameFile::at(path).sources());
+        Self {
+            files: files.collect(),
+            bakes_lighting: has_baking_node || search.has_lighting_script,
+        }
     }
-    if search.has_baking_script {
-        search.paths.append(&mut search.strings);
-    }
-    let in_project = |path: &&String| path.starts_with("res://") || path.starts_with("uid://");
-    search.paths.iter().filter(in_project).flat_map(|path| GameFile::at(path).sources()).collect()
 }
 
 /// A walk through a resource and all that it holds.
@@ -38,6 +58,7 @@ struct Search {
     /// Every stored string. They count only if a script beside them might bake from one.
     strings: Vec<String>,
     has_baking_script: bool,
+    has_lighting_script: bool,
     seen: HashSet<InstanceId>,
 }
 
@@ -80,6 +101,7 @@ impl Search {
 
     fn script(&mut self, script: &Gd<Script>) {
         let code = script.get_source_code().to_string();
+        self.has_lighting_script |= LIGHTING_WORDS.iter().any(|word| code.contains(word));
         if MEMBERS_WITH_PATHS.iter().any(|name| code.contains(name)) {
             self.has_baking_script = true;
             self.paths.extend(quoted_paths(&code).map(str::to_owned));
