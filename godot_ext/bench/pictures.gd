@@ -1,5 +1,5 @@
 extends SceneTree
-## Draws the pictures of the docs: `-s bench/pictures.gd -- FOLDER PANORAMA.hdr`.
+## Draws the pictures of the docs: `-s bench/pictures.gd -- FOLDER PANORAMA.hdr [NAME...]`.
 
 const FlightPath: GDScript = preload("../demo/flight_path.gd")
 
@@ -8,8 +8,12 @@ var _folder: String = OS.get_cmdline_user_args()[0]
 
 func _initialize() -> void:
 	await process_frame
-	await _filters(OS.get_cmdline_user_args()[1])
-	await _flight()
+	var drawings: Dictionary[String, Callable] = {
+		"filters": _filters.bind(OS.get_cmdline_user_args()[1]), "rooms": _rooms, "planet": _flight
+	}
+	var names: Array = Array(OS.get_cmdline_user_args().slice(2))
+	for title: String in names if names else drawings.keys():
+		await drawings[title].call()
 	quit()
 
 
@@ -52,6 +56,50 @@ func _filters(panorama: String) -> void:
 	camera.free()
 
 
+## The morning large, and below it the same without probes, and the night.
+func _rooms() -> void:
+	root.msaa_3d = Viewport.MSAA_4X
+	RenderingServer.lightmap_set_probe_capture_update_speed(1e6)
+	var stills: Array[Image] = []
+	for hour: float in [8.0, 22.0]:
+		var demo: Node3D = load("res://demo/rooms.tscn").instantiate()
+		demo.level_seed = 3
+		demo.hour = hour
+		demo.walked = 14.4
+		root.add_child(demo)
+		demo.set_process(false)
+		demo.get_node("Status").hide()
+		# A software renderer bakes sooner with the player's view off, and small shadows.
+		root.disable_3d = true
+		RenderingServer.directional_shadow_atlas_set_size(1024, true)
+		await demo.relit
+		await process_frame
+		demo.stop_baking()
+		root.disable_3d = false
+		root.scaling_3d_scale = 0.25
+		for frame: int in 60:
+			await process_frame
+		root.scaling_3d_scale = 1.0
+		RenderingServer.directional_shadow_atlas_set_size(4096, true)
+		stills.append(await _grab())
+		if stills.size() == 1:
+			demo.show_probes(false)
+			stills.append(await _grab())
+		demo.free()
+	_sheet(stills[0], stills[1], stills[2]).save_jpg(_folder + "/rooms.jpg", 0.9)
+	root.msaa_3d = Viewport.MSAA_DISABLED
+
+
+func _sheet(large: Image, left: Image, right: Image) -> Image:
+	var sheet: Image = Image.create_empty(1280, 1080, false, large.get_format())
+	sheet.blit_rect(large, Rect2i(0, 0, 1280, 720), Vector2i.ZERO)
+	for side: int in 2:
+		var small: Image = [left, right][side]
+		small.resize(640, 360, Image.INTERPOLATE_LANCZOS)
+		sheet.blit_rect(small, Rect2i(0, 0, 640, 360), Vector2i(640 * side, 720))
+	return sheet
+
+
 func _flight() -> void:
 	var demo: Node3D = load("res://demo/flight.tscn").instantiate()
 	root.add_child(demo)
@@ -74,9 +122,4 @@ func _flight() -> void:
 		stills.append(await _grab())
 		stills.back().save_png("%s/flight-%d.png" % [_folder, stills.size()])
 		demo.set_process(true)
-	var sheet: Image = Image.create_empty(1280, 1080, false, stills[0].get_format())
-	sheet.blit_rect(stills[1], Rect2i(0, 0, 1280, 720), Vector2i.ZERO)
-	for side: int in 2:
-		stills[2 * side].resize(640, 360, Image.INTERPOLATE_LANCZOS)
-		sheet.blit_rect(stills[2 * side], Rect2i(0, 0, 640, 360), Vector2i(640 * side, 720))
-	sheet.save_jpg(_folder + "/planet.jpg", 0.9)
+	_sheet(stills[1], stills[0], stills[2]).save_jpg(_folder + "/planet.jpg", 0.9)

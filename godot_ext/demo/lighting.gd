@@ -40,6 +40,8 @@ func _unhandled_input(event: InputEvent) -> void:
 		relight(SKIES[_next_sky % SKIES.size()])
 	elif event.is_action_pressed("ui_right"):
 		get_tree().change_scene_to_file("res://demo/flight.tscn")
+	elif event.is_action_pressed("ui_left"):
+		get_tree().change_scene_to_file("res://demo/rooms.tscn")
 
 
 func relight(source: String) -> void:
@@ -58,7 +60,7 @@ func relight(source: String) -> void:
 	for material: BakedMaterial in _materials:
 		material.environment = lighting
 	_status.text = (
-		"Baked in %d ms on %s\nSpace: next sky. Right: fly to a planet. Or drop a panorama here."
+		"Baked in %d ms on %s\nSpace: next sky. Left: rooms. Right: a planet. Or drop a panorama."
 		% [Time.get_ticks_msec() - started, BakeService.get_adapter()]
 	)
 

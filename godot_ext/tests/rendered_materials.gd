@@ -1,5 +1,6 @@
 extends "scene_suite.gd"
 
+const SURFACE = preload("res://addons/ovenbird/shaders/baked_surface.gdshader")
 const SKY = Color(0.5, 0.6, 0.7)
 
 
@@ -45,7 +46,8 @@ func features():
 		"orm": {"orm_texture": map, "ao_enabled": true},
 		"normal": normal_map,
 		"emission": emission.merged({"emission_energy_multiplier": 0.6}),
-		"emission multiplied on uv2": emission.merged({"emission_operator": 1, "emission_on_uv2": true}),
+		"emission multiplied on uv2":
+		emission.merged({"emission_operator": 1, "emission_on_uv2": true}),
 		"occlusion": occlusion.merged({"ao_texture_channel": 1}),
 		"occlusion on uv2": occlusion.merged({"ao_on_uv2": true}),
 		"vertex colour": {"vertex_color_use_as_albedo": true, "vertex_color_is_srgb": true},
@@ -70,7 +72,9 @@ func difference(a, b):
 	for y in range(0, SIZE, 2):
 		for x in range(0, SIZE, 2):
 			var pair = [a.get_pixel(x, y), b.get_pixel(x, y)]
-			if not (pair[0].is_equal_approx(a.get_pixel(0, 0)) and pair[0].is_equal_approx(pair[1])):
+			if not (
+				pair[0].is_equal_approx(a.get_pixel(0, 0)) and pair[0].is_equal_approx(pair[1])
+			):
 				for channel in 3:
 					off += absf(pair[0][channel] - pair[1][channel])
 					total += pair[0][channel]
@@ -205,8 +209,10 @@ func test_energy_rotation_and_a_cross_fade_reach_every_user():
 		for property in settings:
 			user.set(property, settings[property])
 	var custom = ShaderMaterial.new()
-	custom.shader = load("res://addons/ovenbird/shaders/baked_surface.gdshader")
-	for case in [[matte(), lighting], [BakedMaterial.new(), lighting], [custom, lighting], [material, level]]:
+	custom.shader = SURFACE
+	for case in [
+		[matte(), lighting], [BakedMaterial.new(), lighting], [custom, lighting], [material, level]
+	]:
 		var ball = add_ball(Vector3.ZERO, case[0], 0.25, case[1])
 		check_color(await seen_from(Vector3.BACK, Vector3.ZERO), expected, 0.05, case[0])
 		ball.free()
@@ -237,7 +243,7 @@ func test_energy_rotation_and_a_cross_fade_reach_every_user():
 
 func test_a_users_shader_keeps_its_bake_through_saving_and_loading():
 	var material = ShaderMaterial.new()
-	material.shader = load("res://addons/ovenbird/shaders/baked_surface.gdshader")
+	material.shader = SURFACE
 	(await bake(panorama(64, axes))).apply_to(material, Vector3(0, PI, 0), 0.5)
 	var ball = add_ball(Vector3.ZERO, material)
 	var loaded = saved_and_loaded(ball)

@@ -15,7 +15,9 @@ func test_a_sky_is_baked_the_right_way_round():
 		for direction in AXES + [Vector3(0.6, 0.0, -0.8)]:
 			var expected = axes(direction * turn if source is Environment else direction)
 			check_color(baked.sample_radiance(direction), expected, 0.02, source)
-	check_color(await seen_from(Vector3.ZERO, Vector3.BACK), axes(Vector3.BACK * turn), 0.02, "shown")
+	check_color(
+		await seen_from(Vector3.ZERO, Vector3.BACK), axes(Vector3.BACK * turn), 0.02, "shown"
+	)
 
 
 func test_a_sky_keeps_a_sun_beyond_half_floats():

@@ -47,7 +47,9 @@ func test_saved_results_load_and_damaged_ones_are_named():
 	var loaded = saved_and_loaded(level)
 	viewport.add_child(loaded)
 	await frames(2)
-	check_color(loaded.get_child(0).sample_irradiance(Vector3.ZERO, Vector3.UP), Color.WHITE, 0.001, "")
+	check_color(
+		loaded.get_child(0).sample_irradiance(Vector3.ZERO, Vector3.UP), Color.WHITE, 0.001, ""
+	)
 	check_color(loaded.get_child(1).environment.sample_radiance(Vector3.UP), Color.RED, 0.001, "")
 	volume.data.data = volume_bytes().slice(0, 100)
 	expect_error("not a probe volume")

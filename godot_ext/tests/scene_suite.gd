@@ -106,7 +106,9 @@ func add_room(at, size, material, parent = level):
 		func(axis):
 			var across = Vector3.ONE - axis.abs()
 			var wall_size = (size + Vector3.ONE * 0.2) * across + axis.abs() * 0.1
-			return add_box(at + axis * (size / 2.0 + Vector3.ONE * 0.05), wall_size, material, parent)
+			return add_box(
+				at + axis * (size / 2.0 + Vector3.ONE * 0.05), wall_size, material, parent
+			)
 	)
 
 
@@ -168,4 +170,6 @@ func saved_and_loaded(node):
 	var scene = PackedScene.new()
 	check(scene.pack(node) == OK, "it packs")
 	check(ResourceSaver.save(scene, "user://saved.tscn") == OK, "it saves")
-	return ResourceLoader.load("user://saved.tscn", "", ResourceLoader.CACHE_MODE_IGNORE).instantiate()
+	return (
+		ResourceLoader.load("user://saved.tscn", "", ResourceLoader.CACHE_MODE_IGNORE).instantiate()
+	)

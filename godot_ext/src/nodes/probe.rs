@@ -160,6 +160,7 @@ impl BakedProbe {
     }
 
     fn contribute(&mut self, gathered: &mut Gathered) {
+        gathered.probe_nodes += 1;
         let elapsed = self.base().get_process_delta_time();
         self.fade.advance(self.environment.as_ref(), elapsed, self.fade_time);
         self.light_stock_materials();

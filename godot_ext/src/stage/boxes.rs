@@ -16,6 +16,8 @@ pub struct Gathered {
     pub lightings: BTreeMap<InstanceId, Lighting>,
     pub probes: Vec<ProbeBox>,
     pub volumes: Vec<VolumeBox>,
+    /// The `BakedProbe` nodes, with those that have no result yet.
+    pub probe_nodes: usize,
 }
 
 pub struct Lighting {

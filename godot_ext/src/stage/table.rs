@@ -62,7 +62,7 @@ impl Table {
         let volumes = nearest(&gathered.volumes, |volume| &volume.placed, camera, MOST_VOLUMES);
         let probes = nearest(&gathered.probes, |probe| &probe.placed, camera, MOST_PROBES);
         self.stack_tiles(&volumes);
-        self.fill_layers(&probes);
+        self.fill_layers(&probes, gathered.probe_nodes);
 
         let mut rows = vec![[Vec4::ZERO; COLUMNS]];
         rows[0][..3].copy_from_slice(&[
@@ -73,7 +73,12 @@ impl Table {
                 ProbeVolume::SOFTNESS,
                 ProbeVolume::BURIED_WEIGHT,
             ),
-            Vec4::new(Tiles::EDGE as f32, Tiles::ACROSS as f32, 0.0, 0.0),
+            Vec4::new(
+                Tiles::EDGE as f32,
+                Tiles::ACROSS as f32,
+                ProbeVolume::ALIKE,
+                ProbeVolume::UNLIKE,
+            ),
         ]);
         let mut first_tile_row = 0;
         for VolumeBox { placed, grid, tiles } in volumes {
@@ -120,8 +125,9 @@ impl Table {
         self.stacked = wanted;
     }
 
-    /// Uploads only the probes that have no layer yet, unless the texture has to grow.
-    fn fill_layers(&mut self, probes: &[&ProbeBox]) {
+    /// Uploads only the probes that have no layer yet, unless the texture has to grow. That is slow, so it
+    /// grows at once to hold all that are `expected`.
+    fn fill_layers(&mut self, probes: &[&ProbeBox], expected: usize) {
         let wanted: Vec<_> = probes.iter().map(|probe| &probe.layer.strips).collect();
         for layer in &mut self.layers {
             layer.take_if(|held| !wanted.contains(&&*held));
@@ -129,7 +135,8 @@ impl Table {
         let size = Vector2i::new(self.strips.get_width(), self.strips.get_height());
         let needed = wanted.iter().fold(size, |most, strips| most.coord_max(strips.get_size()));
         if needed != size || wanted.len() > self.layers.len() {
-            self.make_layers(wanted.len().next_power_of_two(), needed);
+            let count = wanted.len().max(expected).next_power_of_two().min(MOST_PROBES);
+            self.make_layers(count, needed);
         }
         for strips in wanted {
             if !self.layers.iter().flatten().any(|held| held == strips)

@@ -1,5 +1,6 @@
 //! Texel formats.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use block_compression::{BC6HSettings, CompressionVariant, encode};
@@ -92,11 +93,11 @@ impl TexelFormat {
     /// # Panics
     /// Unless `target` is as long as the result, and aligned to four bytes.
     pub fn encode_rows(self, rows: &[u8], width: usize, gain: f32, mut target: &mut [u8]) -> usize {
-        let mut texels = Vec::new();
         let mut dimmed = 0;
         for strip in rows.chunks(BLOCK * width * size_of::<Texel>()) {
-            texels.resize(strip.len() / size_of::<Texel>(), Texel::default());
-            bytemuck::cast_slice_mut(&mut texels).copy_from_slice(strip);
+            // Most strips are aligned and in range, and so are never copied.
+            let aligned = bytemuck::try_cast_slice(strip).map(Cow::Borrowed);
+            let mut texels = aligned.unwrap_or_else(|_| bytemuck::pod_collect_to_vec(strip).into());
             let units = if self == Self::Bc6h { width.div_ceil(BLOCK) } else { texels.len() };
             let (encoded, rest) = target.split_at_mut(units * self.unit_bytes());
             target = rest;
@@ -134,14 +135,14 @@ impl TexelFormat {
 
 /// Multiplies colours by `gain`, scales down those above `brightest`, and counts them.
 #[inline(always)]
-fn scale_into_range(texels: &mut [Texel], gain: f32, brightest: f32) -> usize {
+fn scale_into_range(texels: &mut Cow<'_, [Texel]>, gain: f32, brightest: f32) -> usize {
     // Floats that are not negative sort as their bits do, and comparing integers vectorises.
     let peak = texels.as_flattened().iter().fold(0, |most, value| value.to_bits().max(most));
     if gain == 1.0 && f32::from_bits(peak) <= brightest {
         return 0;
     }
     let mut dimmed = 0;
-    for texel in texels {
+    for texel in texels.to_mut() {
         let colour = Vec4::from(*texel).truncate() * gain;
         dimmed += usize::from(colour.max_element() > brightest);
         let scale = (brightest / colour.max_element()).min(1.0);
