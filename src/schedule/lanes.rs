@@ -80,7 +80,6 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn from_fn(simd: S, vector: impl Fn(usize) -> Vec3) -> Self {
         let mut axes = [[0.0; LANES]; 3];
-        #[expect(clippy::needless_range_loop, reason = "a lane is a column of the three arrays")]
         for lane in 0..LANES {
             [axes[0][lane], axes[1][lane], axes[2][lane]] = vector(lane).to_array();
         }

@@ -5,7 +5,7 @@ use glam::{DVec3, dvec3};
 use super::geometry::{Corners, corner_weights};
 
 /// The golden ratio. An icosahedron's vertices are (0, ±1, ±φ) and its cyclic permutations.
-const PHI: f64 = 1.618_033_988_749_895;
+const PHI: f64 = std::f64::consts::GOLDEN_RATIO;
 
 #[rustfmt::skip]
 const VERTICES: [DVec3; 12] = [

@@ -79,7 +79,7 @@ impl Surface {
             // Starting from the last sixteen covers those that no whole block reaches.
             let mut low = Floats::from_slice(simd, &self.heights[self.heights.len() - LANES..]);
             let mut high = low;
-            for block in self.heights.chunks_exact(LANES) {
+            for block in self.heights.as_chunks::<LANES>().0 {
                 let heights = Floats::from_slice(simd, block);
                 low = low.min(heights);
                 high = high.max(heights);

@@ -58,7 +58,8 @@ impl<'a> CubeView<'a> {
 
     /// Every texel, in the order of [`texel_direction`](crate::environment::texel_direction).
     pub fn texels(&self) -> impl ExactSizeIterator<Item = Texel> + use<'a> {
-        self.bytes.chunks_exact(size_of::<Texel>()).map(bytemuck::pod_read_unaligned)
+        let (texels, _) = self.bytes.as_chunks::<{ size_of::<Texel>() }>();
+        texels.iter().copied().map(bytemuck::cast)
     }
 
     /// One texel.

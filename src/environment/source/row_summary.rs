@@ -25,7 +25,7 @@ fn summarise<S: Simd>(simd: S, row: &[[f32; 3]]) -> RowSummary {
     let mut most = [Floats::splat(simd, 0.0); 3];
     let mut sum = Floats::splat(simd, 0.0);
     for block in blocks {
-        for (third, values) in block.as_flattened().chunks_exact(LANES).enumerate() {
+        for (third, values) in block.as_flattened().as_chunks::<LANES>().0.iter().enumerate() {
             let values = Floats::from_slice(simd, values);
             least[third] = least[third].min(values);
             most[third] = most[third].max(values);

@@ -36,7 +36,7 @@ fn size_of_len(bytes: u64) -> Option<Size> {
     let height = ((bytes as f64 / 4.0).sqrt().round() as u64).max(1);
     let width = bytes / 2 / height;
     let fits = 2 * width * height == bytes && width.abs_diff(2 * height) <= 1;
-    Some(Size { width: width.try_into().ok()?, height: height.try_into().ok()? }).filter(|_| fits)
+    fits.then_some(Size { width: width.try_into().ok()?, height: height.try_into().ok()? })
 }
 
 fn is_big_endian(values: &[u16]) -> bool {
