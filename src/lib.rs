@@ -34,6 +34,7 @@ pub mod selftest;
 mod service;
 #[cfg(test)]
 mod shader_tests;
+mod srgb;
 pub mod terrain;
 
 pub use backend::{Backend, BackendChoice, Chosen, Reason};

@@ -3,6 +3,8 @@
 //! Space is cut into tetrahedra. Each corner has a random slope, drawn from a hash of its position,
 //! and the noise is the sum of the four corners' ramps, each fading out with distance.
 
+use glam::{DVec3, IVec3, Vec3};
+
 use crate::schedule::lanes::*;
 
 /// Multipliers that scatter a lattice point's x, y and z, and one that mixes the result. They are
@@ -35,9 +37,28 @@ pub(crate) fn hash(value: u32) -> u32 {
         .fold(value.wrapping_add(SCATTER[0]), |bits, odd| (bits ^ bits >> 16).wrapping_mul(odd))
 }
 
-/// The twin of `simplex` in `simplex.wgsl`: the noise at `point`, and its gradient.
+/// The cell that a point is in, and the point measured from that cell's origin. The cell's numbers
+/// wrap, as its hash does.
+pub(crate) fn split_point(point: DVec3) -> (IVec3, Vec3) {
+    let cell = (point + point.element_sum() / 3.0).floor();
+    let inside = point - cell + cell.element_sum() / 6.0;
+    (cell.as_i64vec3().as_ivec3(), inside.as_vec3())
+}
+
+/// The noise at `point`, and its gradient.
 #[inline(always)]
 pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vectors<S>) {
+    simplex_from(IVec3::ZERO, point, seed)
+}
+
+/// The same for a point that is measured from the origin of the cell `base`. The twin of
+/// `simplex_from` in `simplex.wgsl`.
+#[inline(always)]
+pub(crate) fn simplex_from<S: Simd>(
+    base: IVec3,
+    point: Vectors<S>,
+    seed: u32,
+) -> (Floats<S>, Vectors<S>) {
     let simd = point.x.simd;
     let skew = (point.x + point.y + point.z) * SKEW;
     let cell =
@@ -54,12 +75,12 @@ pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vect
     let corners =
         [[none; 3], [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], [all; 3]];
     let [odd_x, odd_y, odd_z, mixer] = SCATTER.map(|odd| odd as i32);
-    let x = cell.x.to_int::<Ints<S>>() * odd_x;
-    let y = cell.y.to_int::<Ints<S>>() * odd_y;
-    let z = cell.z.to_int::<Ints<S>>() * odd_z;
+    let x = (cell.x.to_int::<Ints<S>>() + base.x) * odd_x;
+    let y = (cell.y.to_int::<Ints<S>>() + base.y) * odd_y;
+    let z = (cell.z.to_int::<Ints<S>>() + base.z) * odd_z;
 
     let mut value = Floats::splat(simd, 0.0);
-    let mut gradient = Vectors::splat(simd, glam::Vec3::ZERO);
+    let mut gradient = Vectors::splat(simd, Vec3::ZERO);
     for (steps, [along_x, along_y, along_z]) in corners.into_iter().enumerate() {
         let bits = along_x.select(x + odd_x, x)
             ^ along_y.select(y + odd_y, y)
@@ -89,7 +110,6 @@ pub(crate) fn simplex<S: Simd>(point: Vectors<S>, seed: u32) -> (Floats<S>, Vect
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
     use proptest::prelude::*;
 
     use super::*;

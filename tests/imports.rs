@@ -12,7 +12,7 @@ use syn::{Attribute, Item, UseTree, Visibility};
 /// The library's lower modules, from the bottom up. Each may import only those on earlier lines. Any
 /// other module is above them all.
 const LAYERS: &[&[&str]] =
-    &[&["schedule"], &["gpu", "noise"], &["environment", "terrain"], &["probes"]];
+    &[&["schedule"], &["gpu", "noise", "srgb"], &["environment", "terrain"], &["probes"]];
 
 const CRATE_ROOTS: [&str; 3] = ["src/lib.rs", "src/bin/ovenbird/main.rs", "godot_ext/src/lib.rs"];
 

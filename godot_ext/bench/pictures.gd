@@ -1,8 +1,6 @@
 extends SceneTree
 ## Draws the pictures of the docs: `-s bench/pictures.gd -- FOLDER PANORAMA.hdr [NAME...]`.
 
-const FlightPath: GDScript = preload("../demo/flight_path.gd")
-
 var _folder: String = OS.get_cmdline_user_args()[0]
 
 
@@ -100,26 +98,28 @@ func _sheet(large: Image, left: Image, right: Image) -> Image:
 	return sheet
 
 
+## The ground with a crater large, and below it the planet from orbit and from the air.
 func _flight() -> void:
 	var demo: Node3D = load("res://demo/flight.tscn").instantiate()
+	demo.craters_path = "user://picture_craters.res"
+	DirAccess.remove_absolute(demo.craters_path)
 	root.add_child(demo)
 	demo.get_node("Status").hide()
+	demo.set_process(false)
 	var planet: BakedPlanet = demo.get_node("Planet")
 	planet.frame_budget_ms = 50.0
+	root.msaa_3d = Viewport.MSAA_4X
 	var stills: Array[Image] = []
-	for progress: float in [0.0, 0.52, 1.0]:
+	for progress: float in [0.0, 0.3, 1.0]:
 		root.disable_3d = true
-		for attempt: int in 3:
-			demo.progress = progress
-			await process_frame
-			demo.set_process(false)
-			await process_frame
+		demo.progress = progress
+		for attempt: int in 2:
+			demo.call("_process", 0.0)
+			if progress == 1.0 and attempt == 1:
+				demo.dig()
+			await create_timer(1.0).timeout
 			while not planet.is_ground_ready() or planet.environment == null:
 				await process_frame
-			demo.set_process(true)
-		demo.set_process(false)
 		root.disable_3d = false
 		stills.append(await _grab())
-		stills.back().save_png("%s/flight-%d.png" % [_folder, stills.size()])
-		demo.set_process(true)
-	_sheet(stills[1], stills[0], stills[2]).save_jpg(_folder + "/planet.jpg", 0.9)
+	_sheet(stills[2], stills[0], stills[1]).save_jpg(_folder + "/planet.jpg", 0.9)

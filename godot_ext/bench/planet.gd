@@ -1,7 +1,7 @@
 extends "timing.gd"
-## Flies the demo's path down and up for 10,000 frames: `-s bench/planet.gd -- BACKEND [FRAMES]`.
+## Flies a path down and up for 10,000 frames: `-s bench/planet.gd -- BACKEND [FRAMES]`.
 
-const FlightPath: GDScript = preload("../demo/flight_path.gd")
+const FlightPath: GDScript = preload("flight_path.gd")
 const FRAMES_A_DESCENT: int = 500
 
 
@@ -38,7 +38,8 @@ func _initialize() -> void:
 	root.add_child(_planet)
 	await process_frame
 	var flown: String = await _fly(arguments[1].to_int() if arguments.size() > 1 else 10_000)
-	print("| %s | %s | %s | %s |" % [arguments[0], setting(), flown, await _race()])
+	var calls: String = await _draw_calls()
+	print("| %s | %s | %s | %s | %s |" % [arguments[0], setting(), flown, calls, await _race()])
 	quit()
 
 
@@ -59,6 +60,32 @@ func _fly(frames: int) -> String:
 		"%.2f ms | %.2f ms | %s"
 		% [quantile(frame_ms, 0.5), quantile(frame_ms, 0.99), ", ".join(megabytes)]
 	)
+
+
+## The most in a frame with a sun's shadows, at five points of a descent.
+func _draw_calls() -> String:
+	if setting() == "headless":
+		return ""
+	var sun: DirectionalLight3D = DirectionalLight3D.new()
+	sun.shadow_enabled = true
+	sun.basis = Basis.looking_at(-FlightPath.LANDING - FlightPath.HEADING)
+	root.add_child(sun)
+	_planet.memory_budget_mb = 256.0
+	var most: int = 0
+	for point: int in range(1, 6):
+		for again: int in 2:
+			FlightPath.place(_camera, _planet, point / 5.0)
+			await process_frame
+			await process_frame
+			while not _planet.is_ground_ready():
+				await process_frame
+		root.disable_3d = false
+		for frame: int in 3:
+			await RenderingServer.frame_post_draw
+		most = maxi(most, int(Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)))
+		root.disable_3d = true
+	sun.free()
+	return str(most)
 
 
 func _race() -> String:

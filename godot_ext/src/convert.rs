@@ -134,3 +134,8 @@ pub fn has_usage(property: &VarDictionary, flags: PropertyUsageFlags) -> bool {
 pub fn is_alive(instance_id: i64) -> bool {
     InstanceId::try_from_i64(instance_id).is_some_and(InstanceId::lookup_validity)
 }
+
+/// The corners of anticlockwise triangles, for Godot, whose front faces wind clockwise.
+pub fn clockwise(triangles: &[[u32; 3]]) -> impl ExactSizeIterator<Item = u32> {
+    (0..3 * triangles.len()).map(|corner| triangles[corner / 3][2 - corner % 3])
+}

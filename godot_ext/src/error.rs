@@ -53,6 +53,12 @@ pub enum Problem {
         "{0} was not exported as it is; write its whole path in a scene, a resource or the script that sets height_file"
     )]
     NotExported(String),
+    #[error(
+        "the material's shader does not include baked_planet.gdshaderinc, or does not compile; the default one is drawn"
+    )]
+    NoPlanetShader,
+    #[error("the planet has left the scene tree, or its builder has failed or been replaced")]
+    PlanetGone,
     #[error("the baker has shut down")]
     ShutDown,
     #[error(transparent)]

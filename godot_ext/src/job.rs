@@ -172,6 +172,8 @@ fn failure(context: &str, problem: &Problem) -> State {
     static SAID_HEADLESS: Once = Once::new();
     match problem {
         Problem::Job(JobError::Run(RunError::Cancelled)) => {}
+        // An import or an export opens scenes too, and wants no picture.
+        Problem::Headless if godot::classes::Engine::singleton().is_editor_hint() => {}
         // A server runs the same scenes as its players, with all their probes.
         Problem::Headless => SAID_HEADLESS.call_once(|| warn(context, problem)),
         _ => report(context, problem),

@@ -10,7 +10,8 @@ use crate::sent::Sent;
 
 pub const SURFACE: &str = "baked_surface.gdshader";
 pub const SKY: &str = "baked_sky.gdshader";
-pub const PLANET: &str = "baked_planet.gdshader";
+/// The material of a planet that has none of its own.
+pub const GROUND: &str = "ground_material.tres";
 pub const DISTANCES: &str = "capture_distances.gdshader";
 pub const PROXY: &str = "probe_proxy.gdshader";
 

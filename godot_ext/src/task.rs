@@ -107,13 +107,20 @@ impl<T: Send + 'static> Background<T> {
     pub async fn start(
         work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, Problem> + Send + 'static,
     ) -> Result<Self, Problem> {
+        Self::start_as(JobKind::Lighting, work).await
+    }
+
+    /// The same for work of any kind.
+    pub async fn start_as(
+        kind: JobKind,
+        work: impl FnMut(&dyn RowScheduler, &dyn Watcher) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<Self, Problem> {
         // A full queue drops what it is given.
         let work = Arc::new(Mutex::new(work));
         let submit = || {
             let work = work.clone();
-            let submitted = bakers::submit(JobKind::Lighting, move |scheduler, watcher| {
-                work.lock()(scheduler, watcher)
-            });
+            let submitted =
+                bakers::submit(kind, move |scheduler, watcher| work.lock()(scheduler, watcher));
             (!matches!(submitted, Err(Problem::Busy(_)))).then_some(submitted)
         };
         until(submit).await.map(Self)

@@ -1,28 +1,5 @@
-extends "planet_suite.gd"
-## These need a display. With OVENBIRD_STILLS naming a folder, they leave their pictures there.
-
-var camera = Camera3D.new()
-var environment = Environment.new()
-var viewport = SubViewport.new()
-
-
-func _ready():
-	viewport.size = Vector2i(192, 192)
-	viewport.own_world_3d = true
-	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
-	camera.environment = environment
-	viewport.add_child(camera)
-	add_child(viewport)
-	get_viewport().disable_3d = true
-
-
-func picture(title = ""):
-	await RenderingServer.frame_post_draw
-	var image = viewport.get_texture().get_image()
-	if title and OS.has_environment("OVENBIRD_STILLS"):
-		var renderer = RenderingServer.get_current_rendering_method()
-		image.save_png("%s/%s-%s.png" % [OS.get_environment("OVENBIRD_STILLS"), renderer, title])
-	return image
+extends "picture_suite.gd"
+## Baked skies and materials on screen.
 
 
 func show_sky(material):
@@ -127,66 +104,3 @@ func test_a_cubemap_is_a_source_and_the_include_lights_a_users_shader():
 	await frames(4)
 	var expected = axes(camera.position.normalized() / 1.5)
 	check_color((await picture()).get_pixel(96, 96).srgb_to_linear(), expected, 0.04, "lit")
-
-
-func test_a_planet_keeps_dark_colours():
-	var light = 16.0
-	var planet = BakedPlanet.new()
-	planet.builder = HeightMapBuilder.new()
-	planet.environment = await bake(panorama(8, func(_direction): return Color.WHITE * light))
-	planet.radius = 1.0
-	planet.max_depth = 1
-	viewport.add_child(planet)
-	camera.look_at_from_position(Vector3(0, 0, 1.8), Vector3.ZERO)
-	# Black shows the sheen alone, which the others have too.
-	var sheen = null
-	for color in [Color.BLACK, Color.from_rgba8(2, 5, 20), Color.from_rgba8(9, 17, 30)]:
-		var colors = Image.create_empty(8, 4, false, Image.FORMAT_RGB8)
-		colors.fill(color)
-		planet.builder.color_map = colors
-		await settled(planet)
-		await frames(3)
-		var seen = (await picture()).get_pixel(96, 96).srgb_to_linear() / light
-		sheen = seen if sheen == null else sheen
-		var albedo = (seen - sheen).linear_to_srgb()
-		var off = albedo - color
-		check(maxf(absf(off.r), maxf(absf(off.g), absf(off.b))) < 1.2 / 255, albedo * 255)
-
-
-func test_no_background_shows_through_a_planet_during_a_descent():
-	environment.background_mode = Environment.BG_COLOR
-	environment.background_color = Color.MAGENTA
-	var planet = BakedPlanet.new()
-	planet.builder = NoiseBuilder.new()
-	planet.builder.sea_level = -0.5
-	planet.environment = await bake(panorama(8, func(_direction): return Color.WHITE))
-	planet.transform = Transform3D(Basis.from_euler(Vector3(1, 2, 3)), Vector3(500, -200, 90))
-	planet.frame_budget_ms = 8.0
-	viewport.add_child(planet)
-	camera.position = planet.to_global(ABOVE * 3000.0)
-	await until(func(): return planet.resident_count() >= 20, "the roots")
-
-	var holes = 0
-	var looked = 0
-	for step in 91:
-		var up = ABOVE.rotated(Vector3.RIGHT, 0.2 * (1.0 - step / 90.0) ** 3)
-		var altitude = 2000.0 * 0.001 ** (step / 90.0)
-		var eye = planet.to_global(up * (planet.ground_radius_at(up) + altitude))
-		var ahead = up.rotated(Vector3.RIGHT, -minf(altitude, 100.0) * 0.0012) * 1000.0
-		camera.look_at_from_position(eye, planet.to_global(ahead), planet.basis * up)
-		camera.near = altitude * 0.1
-		camera.far = 4000.0
-		var image = await picture("descent-%d" % step if step % 30 == 0 else "")
-		# Wherever a ray meets this sphere, there must be ground in front of it.
-		var core = planet.position - eye
-		for y in range(0, 192):
-			for x in range(step % 2, 192, 2):
-				var ray = camera.project_ray_normal(Vector2(x + 0.5, y + 0.5))
-				if ray.dot(core) > 0.0 and ray.cross(core).length() < 997.0:
-					var seen = image.get_pixel(x, y)
-					looked += 1
-					holes += int(seen.r > 0.9 and seen.b > 0.9 and seen.g < 0.1)
-	check(looked > 500000 and holes == 0, "%d of %d pixels show the background" % [holes, looked])
-	planet.hide()
-	await frames(1)
-	check((await picture()).get_pixel(96, 150).is_equal_approx(Color.MAGENTA), "a hole would show")

@@ -23,6 +23,7 @@ func _run():
 				continue
 			if not method.name.match("*%s*" % OS.get_environment("OVENBIRD_ONLY")):
 				continue
+			var started = Time.get_ticks_msec()
 			var suite = script.new()
 			suite.errors = errors
 			root.add_child(suite)
@@ -31,7 +32,8 @@ func _run():
 			suite.queue_free()
 			await process_frame
 			faults += errors.take()
-			print("%s %s.%s" % ["FAILED" if faults else "ok", suite_name, method.name])
+			var seconds = (Time.get_ticks_msec() - started) / 1000.0
+			print("%s %s.%s, %.1f s" % ["FAILED" if faults else "ok", suite_name, method.name, seconds])
 			for fault in faults:
 				print("    ", fault)
 			failed += 1 if faults else 0

@@ -33,10 +33,11 @@ fn simplex_corner(scattered: vec3u, inside: vec3f, along: vec3<bool>, steps: f32
     return vec4(slope * (cubed * falloff) - offset * (8.0 * cubed * ramp), cubed * falloff * ramp);
 }
 
-fn simplex(point: vec3f, seed: u32) -> Noise {
+// The noise at a point that is measured from the origin of the cell `base`.
+fn simplex_from(base: vec3i, point: vec3f, seed: u32) -> Noise {
     let cell = floor(point + (point.x + point.y + point.z) * SKEW);
     let inside = point - cell + (cell.x + cell.y + cell.z) * UNSKEW;
-    let scattered = bitcast<vec3u>(vec3i(cell)) * vec3(SCATTER_X, SCATTER_Y, SCATTER_Z);
+    let scattered = bitcast<vec3u>(vec3i(cell) + base) * vec3(SCATTER_X, SCATTER_Y, SCATTER_Z);
 
     // The path through the simplex steps along the axes from the largest offset to the smallest.
     let xy = inside.x >= inside.y;

@@ -7,16 +7,30 @@ struct Tile {
     to_1: vec3f,
     slope_gain: f32,
     to_2: vec3f,
-    padding: u32,
+    brushes_end: u32,
 }
 
 @group(0) @binding(1) var<storage, read> tiles: array<Tile>;
 
-// The blend of the corners at a texel, not normalised.
-fn tile_point(tile: Tile, texel: vec2u, tile_res: u32) -> vec3f {
+// The blend of the corners at a texel, less corner 0.
+fn tile_step(tile: Tile, texel: vec2u, tile_res: u32) -> vec3f {
     // Beyond the diagonal, u and v are divided by their sum, which moves the point back onto it.
     let uv = (vec2f(texel) + 0.5) / f32(max(texel.x + texel.y + 1u, tile_res));
-    return tile.corner + (tile.to_1 * uv.x + tile.to_2 * uv.y);
+    return tile.to_1 * uv.x + tile.to_2 * uv.y;
+}
+
+// That blend itself, not normalised.
+fn tile_point(tile: Tile, texel: vec2u, tile_res: u32) -> vec3f {
+    return tile.corner + tile_step(tile, texel, tile_res);
+}
+
+// A texel's unit direction less corner 0. Its error shrinks with the chunk.
+fn tile_offset(tile: Tile, texel: vec2u, tile_res: u32) -> vec3f {
+    let flat_step = tile_step(tile, texel, tile_res);
+    // The point's squared length is 1 + excess. Its length less 1 is written without a subtraction.
+    let excess = dot(flat_step, 2.0 * tile.corner + flat_step);
+    let point_length = sqrt(excess + 1.0);
+    return (flat_step - tile.corner * (excess / (point_length + 1.0))) / point_length;
 }
 
 // Floats are classified by their exponent bits, since a compiler may assume that none is NaN or

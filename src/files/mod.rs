@@ -29,5 +29,6 @@ pub use read::{
     read_color_map, read_faces, read_height_map, read_payload, read_source, read_source_as,
     read_wgsl,
 };
-pub use srgb::from_srgb;
+
+pub use crate::srgb::from_srgb;
 pub use write::{Output, Staged, abandon_writes, check_distinct, check_replaceable, encode_png};

@@ -1,5 +1,7 @@
 //! The checks of users' numbers that several parts of the module share.
 
+use glam::DVec3;
+
 use super::{SubmitError, TILE_RES_RANGE, TerrainError};
 
 /// Refuses an edge outside [`TILE_RES_RANGE`].
@@ -20,6 +22,11 @@ pub(super) fn check_range(
     } else {
         Err(TerrainError::Setting { name, value, least, most })
     }
+}
+
+/// A direction made a unit vector, or an error that names it.
+pub(super) fn unit_direction(name: &'static str, direction: DVec3) -> Result<DVec3, TerrainError> {
+    direction.try_normalize().ok_or(TerrainError::Direction { name, value: direction.to_array() })
 }
 
 /// The limits are generous. They are there to catch mistakes, such as an infinity.

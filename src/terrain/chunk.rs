@@ -1,6 +1,6 @@
 //! Addressing: the twenty faces of an icosahedron, each split into four, again and again.
 
-use glam::{DVec3, dvec3};
+use glam::{DVec2, DVec3, dvec3};
 
 use super::geometry::{Corners, corner_weights};
 
@@ -65,6 +65,37 @@ impl ChunkId {
         Some(if weights[corner] > 0.5 { children[corner] } else { middle })
     }
 
+    /// The chunk of this depth, or of [`MAX_DEPTH`](Self::MAX_DEPTH), that a direction passes through.
+    pub fn towards(direction: DVec3, depth: u8) -> Self {
+        let mut id = Self::root_towards(direction);
+        let mut weights = corner_weights(id.flat_corners(), direction);
+        while id.depth < depth.min(Self::MAX_DEPTH) {
+            let corner = weights.max_position();
+            let child = if weights[corner] > 0.5 { corner } else { 3 };
+            // The same point's weights on that child's corners.
+            weights = match child {
+                3 => 1.0 - 2.0 * dvec3(weights.z, weights.x, weights.y),
+                _ => 2.0 * weights - DVec3::AXES[corner],
+            };
+            id = Self { depth: id.depth + 1, path: 4 * id.path + child as u64, ..id };
+        }
+        id
+    }
+
+    /// Whether one of the two contains the other.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.ancestor_at(other.depth) == other.ancestor_at(self.depth)
+    }
+
+    /// Where a point of this chunk lies on its parent's tile. A root gives the point back.
+    pub fn uv_in_parent(self, uv: DVec2) -> DVec2 {
+        if self.depth == 0 {
+            return uv;
+        }
+        let [a, b, c] = split_flat([DVec3::ZERO, DVec3::X, DVec3::Y])[self.path as usize % 4];
+        (a + (b - a) * uv.x + (c - a) * uv.y).truncate()
+    }
+
     /// From 0 to 19.
     pub fn face(self) -> u8 {
         self.face
@@ -107,14 +138,18 @@ impl ChunkId {
     }
 
     /// Midpoints are taken on the flat face; only the final corners are pushed out.
-    fn flat_corners(self) -> [DVec3; 3] {
+    pub(super) fn flat_corners(self) -> [DVec3; 3] {
         let face = FACES[usize::from(self.face)].map(|vertex| VERTICES[vertex]);
-        (0..self.depth).rev().fold(face, |[a, b, c], level| {
-            let ab = a.midpoint(b);
-            let bc = b.midpoint(c);
-            let ca = c.midpoint(a);
-            let children = [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]];
-            children[(self.path >> (2 * level)) as usize % 4]
-        })
+        let child = |flat, level: u8| split_flat(flat)[(self.path >> (2 * level)) as usize % 4];
+        (0..self.depth).rev().fold(face, child)
     }
+}
+
+/// The corners of a flat triangle's four children.
+#[inline]
+pub(super) fn split_flat([a, b, c]: [DVec3; 3]) -> [[DVec3; 3]; 4] {
+    let ab = a.midpoint(b);
+    let bc = b.midpoint(c);
+    let ca = c.midpoint(a);
+    [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
 }

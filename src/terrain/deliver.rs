@@ -3,6 +3,9 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use super::builders::retouch::retouch;
+use super::builders::site::Site;
+use super::submission::{Editing, parse_handle};
 use super::{
     Builder, ChunkId, NormalJob, Submission, Submit, SubmitError, TerrainError, bake_chunks,
     check_tile_res, handle_encode, pack_normals_batch_watched,
@@ -29,6 +32,11 @@ impl Request {
     pub fn new(tag: u16, id: ChunkId) -> Option<Self> {
         Some(Self { handle: handle_encode(tag, id)?, id })
     }
+
+    /// The request that a handle stands for.
+    pub fn of_handle(handle: i64) -> Result<Self, SubmitError> {
+        parse_handle(handle).map(|(_, id)| Self { handle, id })
+    }
 }
 
 /// Bakes `requests` and submits each surface, waiting while `sink` is full. Returns how many it took;
@@ -54,13 +62,18 @@ pub fn bake_into(
         let surfaces =
             bake_chunks(builder, &corners, tile_res, scheduler, &|_| watcher.advanced(progress))?;
         for (request, surface) in batch.iter().zip(surfaces) {
-            sender.send(Submission::new(request.handle, surface)?)?;
+            let mut submission = Submission::new(request.handle, surface)?;
+            if !builder.edits.edits.is_empty() {
+                submission.editing = Editing::Applied;
+            }
+            sender.send(submission)?;
         }
     }
     Ok(sender.taken)
 }
 
-/// Gives finite-difference normals to the surfaces that have none, and submits all as [`bake_into`] does.
+/// Finishes the surfaces of [`Frame::unpacked`](super::Frame::unpacked), and submits all as [`bake_into`]
+/// does. Those without normals get finite differences, and then the planet's edits are applied.
 pub fn pack_into(
     submissions: &[Submission],
     height_scale: f32,
@@ -88,11 +101,21 @@ pub fn pack_into(
                     .into_iter();
             for mut submission in batch.iter().cloned() {
                 submission.surface.normals = submission.surface.normals.or_else(|| packed.next());
+                apply_due_edits(&mut submission, height_scale);
                 sender.send(submission)?;
             }
         }
     }
     Ok(sender.taken)
+}
+
+fn apply_due_edits(submission: &mut Submission, height_scale: f32) {
+    let Editing::Due(edits) = &submission.editing else { return };
+    let surface = &submission.surface;
+    let site = Site::of_chunk(&submission.id.corners(), surface.tile_res, edits, height_scale);
+    submission.surface = retouch(surface, &site, height_scale);
+    submission.height_range = submission.surface.height_range();
+    submission.editing = Editing::Applied;
 }
 
 /// How many chunks with this edge are baked at once: 262,144 texels of them, and at least one.

@@ -25,6 +25,20 @@ pub enum TerrainError {
         /// The most allowed.
         most: f64,
     },
+    /// A direction is zero or not finite.
+    #[error("{name} is {value:?}; it must be finite and not zero")]
+    Direction {
+        /// The argument.
+        name: &'static str,
+        /// Its value.
+        value: [f64; 3],
+    },
+    /// Stored edits are cut short.
+    #[error("the edits are {0} numbers; each takes {each}", each = super::Edit::NUMBERS)]
+    EditNumbers(usize),
+    /// A stored edit is of no kind that this version knows.
+    #[error("an edit is of kind {0}; this version knows kinds 0 to 2")]
+    EditKind(f64),
     /// A map's pixels do not fill it.
     #[error("{got} pixels were given for a map of {width} x {height}")]
     PixelCount {

@@ -1,6 +1,6 @@
 //! Where a chunk's texels are. The twin of `chunk.wgsl`.
 
-use glam::{DMat3, DVec2, DVec3, Vec3, dvec3};
+use glam::{DMat3, DVec2, DVec3, UVec2, Vec3, dvec3};
 
 use super::{TerrainError, check_tile_res};
 use crate::gpu::shared_struct;
@@ -13,6 +13,11 @@ pub(super) const ROOT_EDGE: f64 = 1.1;
 /// Corners that span less volume with the centre than this are taken to lie in a line. A chunk of
 /// the greatest depth spans about 4⁻³¹, or 2e-19.
 const LEAST_VOLUME: f64 = 1e-24;
+
+/// The depth whose chunks have about this edge on the unit sphere.
+pub(super) fn depth_of_edge(edge: f64) -> u8 {
+    (ROOT_EDGE / edge).log2().round() as u8
+}
 
 /// A chunk's three corners on the unit sphere, in f64 so that deep chunks keep their edges.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,6 +68,12 @@ impl Corners {
         a.distance(b).max(b.distance(c)).max(c.distance(a))
     }
 
+    /// The edge that all chunks of this depth are taken to have. Rounding to a power of two recovers
+    /// the depth, which corners alone do not state.
+    pub(super) fn nominal_edge(&self) -> f64 {
+        ROOT_EDGE * (self.edge() / ROOT_EDGE).log2().round().exp2()
+    }
+
     fn edges(&self) -> [DVec3; 2] {
         [self.0[1] - self.0[0], self.0[2] - self.0[0]]
     }
@@ -93,8 +104,8 @@ shared_struct! {
         pub slope_gain: f32,
         /// The edge from corner 0 to corner 2.
         pub to_2: Vec3,
-        /// WGSL spaces an array of these by a multiple of 16 bytes.
-        pub padding: u32,
+        /// Where its brushes end in a batch's list. They start where those of the tile before it end.
+        pub brushes_end: u32,
     }
 }
 
@@ -104,35 +115,55 @@ crate::shader_tests::register! { structs: [Tile] }
 impl Tile {
     pub fn new(corners: &Corners, tile_res: u32) -> Self {
         let [to_1, to_2] = corners.edges().map(|edge| edge.as_vec3());
-        // Rounding to a power of two recovers the depth, which corners alone do not state.
-        let nominal_edge = ROOT_EDGE * (corners.edge() / ROOT_EDGE).log2().round().exp2();
         Self {
             corner: corners.0[0].as_vec3(),
-            texel_angle: nominal_edge as f32 / tile_res as f32,
+            texel_angle: corners.nominal_edge() as f32 / tile_res as f32,
             to_1,
             slope_gain: (f64::from(tile_res) / corners.volume()) as f32,
             to_2,
-            padding: 0,
+            brushes_end: 0,
         }
+    }
+
+    /// A tile of one texel, in a unit direction.
+    pub fn point(direction: DVec3, texel_angle: f32) -> Self {
+        Self { corner: direction.as_vec3(), texel_angle, ..bytemuck::Zeroable::zeroed() }
     }
 
     /// The blend of the corners at these texels, not normalised.
     #[inline(always)]
     pub fn points<S: Simd>(&self, x: Floats<S>, y: Floats<S>, tile_res: u32) -> Vectors<S> {
+        self.steps(x, y, tile_res) + Vectors::splat(x.simd, self.corner)
+    }
+
+    /// The same less corner 0.
+    #[inline(always)]
+    fn steps<S: Simd>(&self, x: Floats<S>, y: Floats<S>, tile_res: u32) -> Vectors<S> {
         // Beyond the diagonal, u and v are divided by their sum, which moves the point back onto it.
         let per_texel = 1.0 / (x + y + 1.0).max(tile_res as f32);
         let to_1 = Vectors::splat(x.simd, self.to_1);
         let to_2 = Vectors::splat(x.simd, self.to_2);
         to_1.mul_add((x + 0.5) * per_texel, to_2 * ((y + 0.5) * per_texel))
-            + Vectors::splat(x.simd, self.corner)
     }
 
-    /// The unit directions of sixteen texels from index `first` on.
+    /// The unit directions of sixteen texels from index `first` on, less corner 0. Their error shrinks
+    /// with the chunk, where that of a whole f32 direction is 0.4 m on the Earth.
     #[inline(always)]
-    pub fn directions<S: Simd>(&self, simd: S, first: usize, tile_res: u32) -> Vectors<S> {
+    pub fn offsets<S: Simd>(&self, simd: S, first: usize, tile_res: u32) -> Vectors<S> {
         let index: Floats<S> = counting(simd, first).to_float();
         let y = ((index + 0.5) / tile_res as f32).floor();
-        self.points(index - y * tile_res as f32, y, tile_res).normalize()
+        let step = self.steps(index - y * tile_res as f32, y, tile_res);
+        let corner = Vectors::splat(simd, self.corner);
+        // The point's squared length is 1 + excess. Its length less 1 is written without a subtraction.
+        let excess = step.dot(corner + corner + step);
+        let length = (excess + 1.0).sqrt();
+        corner.mul_add(-excess / (length + 1.0), step) * (1.0 / length)
+    }
+
+    /// Those directions themselves.
+    #[inline(always)]
+    pub fn directions<S: Simd>(&self, simd: S, first: usize, tile_res: u32) -> Vectors<S> {
+        self.offsets(simd, first, tile_res) + Vectors::splat(simd, self.corner)
     }
 }
 
@@ -149,4 +180,14 @@ pub fn chunk_dirs(corners: &Corners, tile_res: u32) -> Result<Vec<Vec3>, Terrain
         dirs.iter_mut().enumerate().for_each(|(lane, dir)| *dir = lanes.lane(lane));
     });
     Ok(dirs)
+}
+
+/// [`chunk_dirs`] in f64, for a planet so large that f32 cannot tell its texels apart.
+pub fn precise_chunk_dirs(corners: &Corners, tile_res: u32) -> Result<Vec<DVec3>, TerrainError> {
+    check_tile_res(tile_res)?;
+    let direction = |index: u32| {
+        let texel = UVec2::new(index % tile_res, index / tile_res).as_dvec2() + 0.5;
+        corners.direction(texel / texel.element_sum().max(tile_res.into()))
+    };
+    Ok((0..tile_res.pow(2)).map(direction).collect())
 }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::checks::check_length;
+use super::edits::PlacedEdits;
 use super::geometry::Tile;
 use super::handle::split_handle;
 use super::normals::pack_supplied;
@@ -36,6 +37,23 @@ pub struct Submission {
     /// Its place in the order of arrival at the queue. A surface that leaves to have its normals made
     /// keeps this number when it returns, so that it cannot replace a newer answer.
     pub(super) arrival: Option<u64>,
+    pub(super) editing: Editing,
+}
+
+/// Where a surface stands with the planet's edits.
+#[derive(Debug, Clone)]
+pub(super) enum Editing {
+    /// Its producer knows nothing of edits.
+    NotApplied,
+    /// These touch it, and [`pack_into`](super::pack_into) is to apply them.
+    Due(Box<PlacedEdits>),
+    Applied,
+}
+
+impl PartialEq for Editing {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
 }
 
 impl Submission {
@@ -43,7 +61,15 @@ impl Submission {
     pub fn new(handle: i64, surface: Surface) -> Result<Self, SubmitError> {
         let (tag, id) = parse_handle(handle)?;
         let height_range = surface.height_range();
-        Ok(Self { handle, tag, id, surface, height_range, arrival: None })
+        Ok(Self {
+            handle,
+            tag,
+            id,
+            surface,
+            height_range,
+            arrival: None,
+            editing: Editing::NotApplied,
+        })
     }
 
     /// The handle that it answers.

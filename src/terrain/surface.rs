@@ -1,8 +1,9 @@
 //! What a chunk bakes to.
 
-use glam::DVec2;
+use glam::{DVec2, Vec3};
 
 use super::Rgba8;
+use super::packing::{pack_normal, pack_srgb};
 use crate::schedule::lanes::*;
 
 /// A baked chunk: `tile_res²` texels, row by row, at the directions of [`chunk_dirs`](super::chunk_dirs).
@@ -27,6 +28,20 @@ impl Surface {
             srgb_colors: vec![[0; 4]; area],
             normals: Some(vec![[0; 4]; area]),
             replaced: 0,
+        }
+    }
+
+    /// A surface of one texel.
+    pub(super) fn of_point(height: f32, color: Vec3, normal: Vec3) -> Self {
+        let [srgb, normal] = vectorised!(simd => {
+            let normal = Vectors::splat(simd, normal);
+            [pack_srgb(Vectors::splat(simd, color))[0], pack_normal(normal, normal)[0]]
+        });
+        Self {
+            heights: vec![height],
+            srgb_colors: vec![srgb.to_le_bytes()],
+            normals: Some(vec![normal.to_le_bytes()]),
+            ..Self::blank(1)
         }
     }
 
@@ -90,7 +105,13 @@ impl Surface {
 
     /// The height at a point of the triangle, as [`Corners::uv`](super::Corners::uv) gives it.
     pub fn height_at(&self, uv: DVec2) -> f32 {
-        self.blend_at(uv).into_iter().map(|(texel, weight)| self.heights[texel] * weight).sum()
+        let [(first, _), others @ ..] = self.blend_at(uv);
+        // Measured from the first texel, so that level ground stays exactly level.
+        let base = self.heights[first];
+        base + others
+            .iter()
+            .map(|&(texel, weight)| (self.heights[texel] - base) * weight)
+            .sum::<f32>()
     }
 
     /// The three texels around a point of the triangle, and their weights. No texel lies on the edges

@@ -224,7 +224,7 @@ fn bad_builders_are_refused_with_the_value_and_the_limit() {
     };
     assert_eq!(
         message(NoiseProvider { octaves: 40, ..NoiseProvider::default() }.into()),
-        "octaves is 40; the range is 1 to 16"
+        "octaves is 40; the range is 1 to 30"
     );
     assert!(message(all_land().with_height_scale(f32::NAN)).starts_with("height_scale is NaN"));
     assert!(matches!(

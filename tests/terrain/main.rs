@@ -4,11 +4,15 @@ mod addressing;
 mod builders;
 #[path = "../common/mod.rs"]
 mod common;
+mod edits;
 mod elevation;
 mod flight;
+mod game;
 mod maps;
 mod normals;
+mod queries;
 mod queue;
+mod scatter;
 mod streaming;
 mod tuning;
 mod user_wgsl;
@@ -16,6 +20,25 @@ mod user_wgsl;
 use ovenbird::glam::DVec3;
 use ovenbird::terrain::*;
 use proptest::prelude::*;
+
+const EARTH: f64 = 6_371_000.0;
+const RADII: [f64; 3] = [1000.0, 1_737_400.0, EARTH];
+
+/// Dry land with detail to suit the radius, and peaks of about 9 km on the Earth.
+fn land(radius: f64) -> Builder {
+    let noise = NoiseProvider { sea_level: -1.0, ..NoiseProvider::default() };
+    Builder::from(noise.with_detail_for(radius)).with_height_scale(0.0014)
+}
+
+fn sample(builder: &Builder, directions: &[DVec3], radius: f64) -> Vec<GroundPoint> {
+    sample_ground(builder, directions, radius, &ovenbird::Serial, &ovenbird::Unwatched).unwrap()
+}
+
+/// The unit direction that is some metres east and north of another.
+fn beside(up: DVec3, [east, north]: [f64; 2], radius: f64) -> DVec3 {
+    let (to_east, to_north) = up.normalize().any_orthonormal_pair();
+    (up.normalize() * radius + to_east * east + to_north * north).normalize()
+}
 
 /// Some chunk of that depth, the same for the same `pick`.
 fn chunk(depth: u8, pick: u64) -> ChunkId {

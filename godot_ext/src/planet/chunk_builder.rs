@@ -5,9 +5,12 @@ use std::mem::{Discriminant, discriminant};
 
 use godot::global::Error;
 use godot::prelude::*;
-use ovenbird::terrain::{RawSubmission, SubmitError, SubmitQueue, chunk_dirs};
+use ovenbird::terrain::{
+    RawSubmission, Request, SubmitError, SubmitQueue, TerrainError, chunk_dirs, precise_chunk_dirs,
+};
 use parking_lot::Mutex;
 
+use super::space::numbers_of;
 use crate::convert::{self, count, vec3, vectors};
 use crate::error::report;
 
@@ -19,7 +22,8 @@ use crate::error::report;
 ///
 /// Without it, the planet calls `height(dirs: PackedVector3Array) -> PackedFloat32Array`,
 /// `color(dirs, heights) -> PackedColorArray` and `normal(dirs, heights) -> PackedVector3Array` on the
-/// main thread. Each is optional.
+/// main thread. Each is optional. On a large planet define `precise_height(dirs: PackedFloat64Array)` in place
+/// of `height`: it gets x, y and z of each direction in 64 bits.
 ///
 /// The ground is at `radius * (1 + height * height_scale)`, where `height_scale` is the script's own
 /// property, or 1. Nothing is requested while an optional `_base_ready() -> bool` is false. The
@@ -36,10 +40,12 @@ pub struct ChunkBuilder {
     base: Base<Resource>,
 }
 
+/// By the method that it was made in.
 #[derive(PartialEq, Eq, Hash)]
 enum Mistake {
-    InSubmitChunk(Discriminant<SubmitError>),
-    InChunkDirs,
+    SubmitChunk(Discriminant<SubmitError>),
+    ChunkDirs,
+    PreciseDirs,
 }
 
 #[godot_api]
@@ -65,7 +71,7 @@ impl ChunkBuilder {
         };
         // The planet that made the request reports a wrong length. No planet hears of these two.
         if matches!(error, SubmitError::BadHandle(_) | SubmitError::Full(_))
-            && self.reported.lock().insert(Mistake::InSubmitChunk(discriminant(&error)))
+            && self.reported.lock().insert(Mistake::SubmitChunk(discriminant(&error)))
         {
             report("ChunkBuilder.submit_chunk", &error);
         }
@@ -82,11 +88,26 @@ impl ChunkBuilder {
         let dirs = convert::corners(&corners)
             .and_then(|corners| Ok(chunk_dirs(&corners, count(tile_res))?));
         if let Err(problem) = &dirs
-            && self.reported.lock().insert(Mistake::InChunkDirs)
+            && self.reported.lock().insert(Mistake::ChunkDirs)
         {
             report("ChunkBuilder.chunk_dirs", problem);
         }
         vectors(dirs.unwrap_or_default())
+    }
+
+    /// The same for a request's handle, as x, y and z of each in 64 bits. A Vector3 is good only to
+    /// 0.4 m on the Earth. Any thread may call it.
+    #[func]
+    fn precise_dirs(&self, handle: i64, tile_res: i64) -> PackedFloat64Array {
+        let dirs = Request::of_handle(handle)
+            .map_err(TerrainError::from)
+            .and_then(|request| precise_chunk_dirs(&request.id.corners(), count(tile_res)));
+        if let Err(error) = &dirs
+            && self.reported.lock().insert(Mistake::PreciseDirs)
+        {
+            report("ChunkBuilder.precise_dirs", error);
+        }
+        numbers_of(&dirs.unwrap_or_default())
     }
 }
 

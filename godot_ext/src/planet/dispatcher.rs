@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use ovenbird::terrain::{
-    Request, StreamSettings, Submission, SubmitQueue, bake_into, batch_len, pack_into,
+    Request, StreamSettings, Streamer, Submission, SubmitQueue, bake_into, batch_len, pack_into,
 };
 use ovenbird::{JobKind, RowScheduler, Ticket, Watcher};
 
@@ -32,9 +32,10 @@ impl Dispatcher {
         requests: Vec<Request>,
         unpacked: Vec<Submission>,
         queue: &SubmitQueue,
-        settings: &StreamSettings,
+        streamer: &Streamer,
     ) -> Result<Option<ScriptCall>, Problem> {
-        let StreamSettings { tile_res, height_scale, .. } = *settings;
+        let settings = streamer.settings();
+        let StreamSettings { radius, tile_res, height_scale, .. } = *settings;
         self.collect_ended_jobs()?;
         if !unpacked.is_empty() {
             let queue = queue.clone();
@@ -49,8 +50,9 @@ impl Dispatcher {
                     let batch = batch.to_vec();
                     let native = native.clone();
                     let queue = queue.clone();
+                    let edits = streamer.edits().clone();
                     self.start_job(native.kind, move |scheduler, watcher| {
-                        let builder = native.builder()?;
+                        let builder = native.builder()?.with_edits(edits.clone(), radius);
                         Ok(bake_into(&builder, &batch, tile_res, &queue, scheduler, watcher)?)
                     })?;
                 }

@@ -8,7 +8,7 @@ use ovenbird::JobKind;
 use ovenbird::terrain::{self, Builder, NoiseProvider};
 use parking_lot::Mutex;
 
-use super::edits::fingerprint;
+use super::fingerprint::fingerprint;
 use super::height_map::HeightMapBuilder;
 use crate::convert::{Options, count, is_alive};
 use crate::error::Problem;
@@ -21,9 +21,14 @@ pub struct NoiseBuilder {
     #[export]
     seed: i64,
     /// Each doubles the detail.
-    #[export(range = (1.0, 16.0, 1.0))]
+    #[export(range = (1.0, 30.0, 1.0))]
     #[init(val = NoiseProvider::default().octaves.into())]
     octaves: i64,
+    /// With 12 octaves or more, a planet larger than 1 km gets one more for each doubling of its radius,
+    /// so that its ground has relief at eye height.
+    #[export]
+    #[init(val = true)]
+    scale_detail: bool,
     /// More gives smaller continents.
     #[export(range = (0.1, 8.0, 0.01))]
     #[init(val = NoiseProvider::default().frequency)]
@@ -71,6 +76,8 @@ pub struct NativeBuilder {
     builder: Arc<LazyLock<Result<Builder, Arc<Problem>>, Make>>,
     pub height_scale: f32,
     pub kind: JobKind,
+    /// The settings of a noise whose octaves follow the planet's radius.
+    scaling_noise: Option<NoiseProvider>,
 }
 
 struct Cached {
@@ -87,9 +94,7 @@ pub fn forget_builders() {
 
 impl NativeBuilder {
     pub fn default_planet() -> Self {
-        Self::new(JobKind::Chunks, NoiseProvider::HEIGHT_SCALE, || {
-            Ok(NoiseProvider::default().into())
-        })
+        Self::of_noise(NoiseProvider::default(), NoiseProvider::HEIGHT_SCALE, true)
     }
 
     pub fn of(resource: &Gd<Resource>) -> Result<Self, Problem> {
@@ -112,13 +117,41 @@ impl NativeBuilder {
         Ok((**self.builder).clone()?)
     }
 
+    /// That builder, if it is made and runs on the CPU, so that the main thread may use it.
+    pub fn cpu_builder(&self) -> Option<Builder> {
+        LazyLock::get(&self.builder)?.as_ref().ok().filter(|builder| !builder.needs_gpu()).cloned()
+    }
+
+    /// The same terrain for a planet of this radius.
+    pub fn at_radius(self, radius: f64) -> Self {
+        match self.scaling_noise {
+            Some(noise) => Self {
+                scaling_noise: Some(noise),
+                ..Self::of_noise(noise.with_detail_for(radius), self.height_scale, false)
+            },
+            None => self,
+        }
+    }
+
+    /// The octaves that a planet of this radius gets, if they depend on it.
+    pub fn octaves_at(&self, radius: f64) -> Option<u32> {
+        self.scaling_noise.map(|noise| noise.with_detail_for(radius).octaves)
+    }
+
+    fn of_noise(provider: NoiseProvider, height_scale: f32, scales: bool) -> Self {
+        let native = Self::new(JobKind::Chunks, height_scale, move || Ok(provider.into()));
+        // It takes a microsecond to make.
+        LazyLock::force(&native.builder);
+        Self { scaling_noise: scales.then_some(provider), ..native }
+    }
+
     fn new(
         kind: JobKind,
         height_scale: f32,
         make: impl FnOnce() -> Result<Builder, Problem> + Send + 'static,
     ) -> Self {
         let make: Make = Box::new(move || Ok(make()?.with_height_scale(height_scale)));
-        Self { builder: Arc::new(LazyLock::new(make)), height_scale, kind }
+        Self { builder: Arc::new(LazyLock::new(make)), height_scale, kind, scaling_noise: None }
     }
 
     fn read(resource: &Gd<Resource>) -> Result<Self, Problem> {
@@ -146,7 +179,9 @@ impl NativeBuilder {
             sea_level: noise.sea_level,
             mountains: noise.mountains,
         };
-        Self::new(JobKind::Chunks, noise.height_scale, move || Ok(provider.into()))
+        // Fewer octaves than the default ask for smooth ground.
+        let scales = noise.scale_detail && provider.octaves >= NoiseProvider::default().octaves;
+        Self::of_noise(provider, noise.height_scale, scales)
     }
 
     fn from_wgsl(wgsl: &WgslBuilder) -> Result<Self, Problem> {

@@ -20,12 +20,12 @@ pub enum Producer {
 }
 
 impl Producer {
-    pub fn of(builder: Option<&Gd<Resource>>) -> Result<Self, Problem> {
+    pub fn of(builder: Option<&Gd<Resource>>, radius: f64) -> Result<Self, Problem> {
         let Some(builder) = builder else {
-            return Ok(Self::Native(NativeBuilder::default_planet()));
+            return Ok(Self::Native(NativeBuilder::default_planet().at_radius(radius)));
         };
         let Ok(script) = builder.clone().try_cast::<ChunkBuilder>() else {
-            return NativeBuilder::of(builder).map(Self::Native);
+            return Ok(Self::Native(NativeBuilder::of(builder)?.at_radius(radius)));
         };
         // The editor does not run a script without @tool.
         let cannot_run = Engine::singleton().is_editor_hint()

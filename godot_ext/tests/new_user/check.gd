@@ -6,7 +6,7 @@ extends Node
 
 
 func _ready():
-	report(await (look() if "look" in OS.get_cmdline_user_args() else use_files()))
+	report(await call("look" if "look" in OS.get_cmdline_user_args() else "use_files"))
 
 
 func report(checks):

@@ -3,7 +3,8 @@
 use glam::{DMat3, DVec2, DVec3, Vec3, dvec2};
 use image::{Rgb, RgbImage};
 
-use crate::files::srgb::{from_srgb, to_srgb};
+use crate::files::srgb::to_srgb;
+use crate::srgb::from_srgb;
 use crate::terrain::{ChunkId, Surface, unpack_normal};
 
 // The framing, the light and the colours are artistic choices.

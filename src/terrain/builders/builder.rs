@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use super::cpu::CpuForm;
 use super::gpu::GpuForm;
-use crate::terrain::checks::check_height_scale;
-use crate::terrain::{Surface, TerrainError};
+use super::site::Site;
+use super::texels::Origin;
+use crate::terrain::checks::{check_height_scale, check_radius};
+use crate::terrain::edits::PlacedEdits;
+use crate::terrain::{Edits, Surface, TerrainError};
 use crate::{Cost, Gpu, RunError};
 
 /// A source of terrain. It says what the ground is like in one direction, once in Rust and once in
@@ -25,6 +28,11 @@ pub(super) trait Terrain: Debug + Send + Sync + RefUnwindSafe + 'static {
 
     /// The estimated work for one texel. It decides how many texels a GPU is given at once.
     fn texel_cost(&self) -> Cost;
+
+    /// Where a site lies on the source's own lattices. Every site has the same number of these.
+    fn origins(&self, _site: &Site) -> Vec<Origin> {
+        Vec::new()
+    }
 
     /// The Rust form, set up for one bake. `None` if the source exists only as WGSL.
     fn cpu_form(&self) -> Option<Box<dyn CpuForm + '_>>;
@@ -45,6 +53,7 @@ pub struct Builder {
     height_scale: f32,
     /// False while the scale is still the terrain's default.
     is_scale_chosen: bool,
+    pub(in crate::terrain) edits: PlacedEdits,
 }
 
 impl Builder {
@@ -53,6 +62,7 @@ impl Builder {
             terrain: Arc::new(terrain),
             height_scale: default_height_scale,
             is_scale_chosen: false,
+            edits: PlacedEdits::default(),
         }
     }
 
@@ -64,6 +74,12 @@ impl Builder {
     /// The same terrain, with another [`height_scale`](Self::height_scale).
     pub fn with_height_scale(self, height_scale: f32) -> Self {
         Self { height_scale, is_scale_chosen: true, ..self }
+    }
+
+    /// The same terrain with these edits on top, in place of any earlier ones. Their lengths are
+    /// measured on a planet of this `radius`.
+    pub fn with_edits(self, edits: Edits, radius: f64) -> Self {
+        Self { edits: PlacedEdits { edits, radius }, ..self }
     }
 
     /// True for a user's WGSL, which has no Rust form.
@@ -81,6 +97,7 @@ impl Builder {
     /// [its default scale](crate::terrain::HeightMap::check_default_scale).
     pub fn check(&self) -> Result<(), TerrainError> {
         check_height_scale(self.height_scale)?;
+        check_radius(self.edits.radius)?;
         self.terrain.check()?;
         if !self.is_scale_chosen {
             self.terrain.check_default_scale(self.height_scale)?;

@@ -1,44 +1,35 @@
 //! The part of the Rust form that all builders share. The twin of `surface.wgsl`.
 
+use super::site::Site;
+use super::texels::{Ground, Origin, Texels};
 use crate::schedule::lanes::*;
-use crate::terrain::geometry::Tile;
 use crate::terrain::packing::{pack_color, pack_normal, pack_srgb, store};
 use crate::terrain::{Rgba8, Surface};
 
 /// The texels in one [`Row`]. A tile of 1024 x 1024 makes 256 rows, so it can use every core.
 const ROW_TEXELS: usize = 4096;
 
-/// The terrain in sixteen directions.
-pub(super) struct Ground<S: Simd> {
-    pub height: Floats<S>,
-    /// The gradient of the height, smoothed over a texel. Its radial part is ignored.
-    pub gradient: Vectors<S>,
-    /// Linear, from 0 to 1.
-    pub color: Vectors<S>,
-}
-
 /// What a builder writes in Rust: the twin of the `ground` function in its WGSL.
 pub(super) trait GroundFunction: Sync {
-    /// The ground in these unit directions, for texels that are `texel_angle` radians wide. It must
-    /// be `#[inline(always)]`, or it is compiled without the CPU's vector instructions.
-    fn ground<S: Simd>(&self, direction: Vectors<S>, texel_angle: f32) -> Ground<S>;
+    /// It must be `#[inline(always)]`, or it is compiled without the CPU's vector instructions.
+    fn ground<S: Simd>(&self, texels: Texels<'_, S>) -> Ground<S>;
 }
 
 /// A [`GroundFunction`] with the loop over texels compiled around it. That trait is generic over the
 /// instruction set and so cannot be `dyn`; this one can, at the price of one virtual call a row.
 pub(super) trait CpuForm: Sync {
-    fn bake_row(&self, row: &mut Row<'_>, height_scale: f32);
+    fn bake_row(&self, row: &mut Row<'_>, origins: &[Origin], height_scale: f32);
 }
 
 impl<T: GroundFunction> CpuForm for T {
-    fn bake_row(&self, row: &mut Row<'_>, height_scale: f32) {
-        vectorised!(simd => surface(simd, self, row, height_scale));
+    fn bake_row(&self, row: &mut Row<'_>, origins: &[Origin], height_scale: f32) {
+        vectorised!(simd => surface(simd, self, row, origins, height_scale));
     }
 }
 
 /// A scheduler's unit of work: consecutive texels of one tile, with the arrays that they go into.
 pub(super) struct Row<'a> {
-    tile: &'a Tile,
+    pub site: &'a Site,
     tile_res: u32,
     first_texel: usize,
     heights: &'a mut [f32],
@@ -55,7 +46,7 @@ impl Row<'_> {
 
 /// Cuts a surface into rows.
 pub(super) fn rows_of<'a>(
-    tile: &'a Tile,
+    site: &'a Site,
     surface: &'a mut Surface,
 ) -> impl Iterator<Item = Row<'a>> {
     let tile_res = surface.tile_res;
@@ -65,7 +56,7 @@ pub(super) fn rows_of<'a>(
     let mut normals = surface.normals.get_or_insert_default().chunks_mut(ROW_TEXELS);
     (0..).step_by(ROW_TEXELS).map_while(move |first_texel| {
         Some(Row {
-            tile,
+            site,
             tile_res,
             first_texel,
             heights: heights.next()?,
@@ -77,10 +68,24 @@ pub(super) fn rows_of<'a>(
 }
 
 #[inline(always)]
-fn surface<S: Simd>(simd: S, terrain: &impl GroundFunction, row: &mut Row<'_>, height_scale: f32) {
+fn surface<S: Simd>(
+    simd: S,
+    terrain: &impl GroundFunction,
+    row: &mut Row<'_>,
+    origins: &[Origin],
+    height_scale: f32,
+) {
+    let Site { tile, brushes, .. } = row.site;
     for at in (0..row.texel_count()).step_by(LANES) {
-        let direction = row.tile.directions(simd, row.first_texel + at, row.tile_res);
-        let Ground { height, gradient, color } = terrain.ground(direction, row.tile.texel_angle);
+        let first = row.first_texel + at;
+        let offset = tile.offsets(simd, first, row.tile_res);
+        let direction = offset + Vectors::splat(simd, tile.corner);
+        let mut ground =
+            terrain.ground(Texels { first, direction, offset, angle: tile.texel_angle, origins });
+        for brush in brushes {
+            brush.apply(offset, &mut ground);
+        }
+        let Ground { height, gradient, color } = ground;
         // The ground in direction d is at ρ d, with ρ = 1 + h s. Its normal is along ρ d - s ∇h, if
         // ∇h is tangent to the sphere. The dot product cancels the part of ∇h that is not.
         let outwards =

@@ -5,13 +5,15 @@
 
 use wgpu::{BindingResource, Buffer, ComputePipeline, TextureView};
 
+use super::builder::Terrain;
+use super::site::Site;
 use crate::gpu::{Job, shared_struct};
 use crate::terrain::Surface;
 use crate::terrain::geometry::Tile;
 use crate::{Cost, RunError};
 
-/// A builder's pipeline, with its own resources. Bindings 0 to 2 belong to `surface.wgsl`. The
-/// buffers are bound from 3 on, and the textures after them.
+/// A builder's pipeline, with its own resources. Bindings 0 to 3 are those that all builders share.
+/// The buffers are bound from 4 on, then the builder's origins if it has any, then the textures.
 pub(super) struct GpuForm {
     /// Names its passes in profiles and in errors.
     pub label: &'static str,
@@ -33,25 +35,28 @@ shared_struct! {
 #[cfg(test)]
 crate::shader_tests::register! { structs: [SurfaceParams] }
 
+/// The most tiles in a band. At thirty origins each, those then take 16 MB.
+const MOST_SITES: usize = 1 << 14;
+
 /// What stays the same through all the dispatches of one bake.
-pub(super) struct SurfaceBake {
+pub(super) struct SurfaceBake<'t> {
     pub form: GpuForm,
     pub tile_res: u32,
     pub height_scale: f32,
-    pub texel_cost: Cost,
+    pub terrain: &'t dyn Terrain,
 }
 
-impl SurfaceBake {
+impl SurfaceBake<'_> {
     /// Records the work that fills `surfaces`, in bands of as many chunks as fit one buffer.
     pub fn record<'a>(
         &self,
         job: &mut Job<'a>,
-        tiles: &[Tile],
+        sites: &[Site],
         surfaces: &'a mut [Surface],
     ) -> Result<(), RunError> {
-        let band_len = (Job::BAND_BYTES / Surface::bytes_at(self.tile_res)).max(1);
-        for (tiles, surfaces) in tiles.chunks(band_len).zip(surfaces.chunks_mut(band_len)) {
-            self.record_band(job, tiles, surfaces)?;
+        let band_len = (Job::BAND_BYTES / Surface::bytes_at(self.tile_res)).clamp(1, MOST_SITES);
+        for (sites, surfaces) in sites.chunks(band_len).zip(surfaces.chunks_mut(band_len)) {
+            self.record_band(job, sites, surfaces)?;
         }
         Ok(())
     }
@@ -60,13 +65,24 @@ impl SurfaceBake {
     fn record_band<'a>(
         &self,
         job: &mut Job<'a>,
-        tiles: &[Tile],
+        sites: &[Site],
         surfaces: &'a mut [Surface],
     ) -> Result<(), RunError> {
         let gpu = job.gpu();
-        let texels = tiles.len() * self.tile_res.pow(2) as usize;
-        let dispatch_texels = (gpu.slice_cost() / self.texel_cost) as usize;
-        let tiles = gpu.upload("tiles", tiles);
+        let texels = sites.len() * self.tile_res.pow(2) as usize;
+        let mut tiles = Vec::with_capacity(sites.len());
+        let mut brushes = Vec::new();
+        for site in sites {
+            brushes.extend_from_slice(&site.brushes);
+            tiles.push(Tile { brushes_end: brushes.len() as u32, ..site.tile });
+        }
+        // A brush is about as much work as an octave of noise, which is one unit.
+        let texel_cost = self.terrain.texel_cost() + (brushes.len() / sites.len()) as Cost;
+        let dispatch_texels = (gpu.slice_cost() / texel_cost).max(1) as usize;
+        let tiles = gpu.upload("tiles", &tiles);
+        let brushes = gpu.upload("brushes", &brushes);
+        let origins: Vec<_> = sites.iter().flat_map(|site| self.terrain.origins(site)).collect();
+        let origins = (!origins.is_empty()).then(|| gpu.upload("origins", &origins));
         // A texel takes one word in each of a surface's four arrays.
         let output = gpu.storage::<[u32; 4]>("surfaces", texels);
 
@@ -82,12 +98,13 @@ impl SurfaceBake {
                 count: count as u32,
                 height_scale: self.height_scale,
             };
-            let buffers = [&tiles, &output].into_iter().chain(&self.form.buffers);
+            let buffers =
+                [&tiles, &output, &brushes].into_iter().chain(&self.form.buffers).chain(&origins);
             let textures = self.form.textures.iter().map(BindingResource::TextureView);
             let resources = buffers.map(Buffer::as_entire_binding).chain(textures);
             let GpuForm { label, pipeline, .. } = &self.form;
             job.record(&[gpu.bind_pipeline(label, pipeline, &params, resources, count)]);
-            unreported_cost = count as Cost * self.texel_cost;
+            unreported_cost = count as Cost * texel_cost;
         }
         // Reporting a cost may end the slice. The last one waits until here, so that the readback
         // shares its dispatch's slice.

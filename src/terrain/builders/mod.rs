@@ -9,7 +9,11 @@ pub mod wgsl;
 
 // What the builders share.
 pub(super) mod bake;
+pub(super) mod brush;
 pub(super) mod builder;
 mod cpu;
 mod differences;
 mod gpu;
+pub(super) mod retouch;
+pub(super) mod site;
+mod texels;

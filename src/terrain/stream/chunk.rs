@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::terrain::{ChunkId, Surface};
 
-/// The tree of chunks. If a chunk is in it, so are its parent and its siblings.
+/// The tree of chunks, in which each has its parent and its siblings, and beside it the pinned ones.
 pub(super) type Chunks = FxHashMap<ChunkId, Chunk>;
 
 /// Where a chunk stands with its builder.
@@ -66,6 +66,15 @@ pub(super) struct Chunk {
     pub last_split: Option<u64>,
     /// It was above the horizon in the last frame that wanted it.
     pub is_visible: bool,
+    /// Its screen error over the allowed one, in that frame.
+    pub coarseness: f32,
+    /// How far its children have morphed from it. At 0 they are not drawn.
+    pub unfolded: f32,
+    /// Its parent has had a new surface since it was realised.
+    pub has_old_parent: bool,
+    /// The last frames that drew it and that pinned it. Frames count from 1.
+    pub last_drawn: u64,
+    pub last_pinned: u64,
 }
 
 impl Chunk {
@@ -85,6 +94,11 @@ impl Chunk {
             is_dirty: false,
             last_split: None,
             is_visible: true,
+            coarseness: 0.0,
+            unfolded: 0.0,
+            has_old_parent: false,
+            last_drawn: 0,
+            last_pinned: 0,
         }
     }
 
@@ -117,5 +131,7 @@ impl Chunk {
 /// The angle between two unit vectors that are `chord` apart. The arc cosine of their dot product
 /// would lose the small angles of deep chunks.
 fn angle_of_chord(chord: f64) -> f64 {
-    2.0 * (chord / 2.0).min(1.0).asin()
+    // Up to here the series' first two terms are good to 5e-8 radians, and far quicker.
+    const SHORT: f64 = 0.1;
+    if chord < SHORT { chord + chord.powi(3) / 24.0 } else { 2.0 * (chord / 2.0).min(1.0).asin() }
 }

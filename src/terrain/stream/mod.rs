@@ -1,7 +1,11 @@
 //! Streaming a planet, as logic with no engine, thread or clock of its own.
 
 mod chunk;
+mod cover;
+mod demand;
 mod evict;
+mod ground;
+mod invalidate;
 mod requests;
 mod select;
 mod settings;
@@ -10,58 +14,18 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use chunk::{Chunk, Chunks, RadiusRange, RequestState};
+use cover::Cover;
+pub use demand::{Demand, Fault, Frame, Realisation};
 use glam::DVec3;
 use requests::Requests;
-use rustc_hash::FxHashMap;
 use select::Wanted;
 pub use settings::StreamSettings;
 
 use super::checks::check_range;
 use super::chunk::ROOT_COUNT;
-use super::geometry::ROOT_EDGE;
-use super::{ChunkId, Inbox, Request, Submission, SubmitError, SubmitQueue, Surface, TerrainError};
-
-/// Each regional edit adds a tag, and the process has only 4096 for all its planets. At this many,
-/// the tag with the fewest chunks is given up, and those chunks are requested again.
-const MOST_TAGS: usize = 32;
-
-/// Something wrong with the builder. A streamer reports each cause once.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Fault {
-    /// It submitted a malformed surface.
-    #[error("a surface was rejected: {0}")]
-    Rejected(SubmitError),
-    /// It left a request unanswered.
-    #[error("a request had no answer after {0:.1?}; it is repeated, less and less often")]
-    Unanswered(Duration),
-}
-
-impl Fault {
-    /// Whether a user who has been told of this would learn nothing from `later`.
-    fn explains(&self, later: &Self) -> bool {
-        match (self, later) {
-            (Self::Rejected(first), Self::Rejected(second)) => first.has_same_cause(second),
-            (Self::Unanswered(_), Self::Rejected(_)) => false,
-            // A rejected surface leaves its request unanswered too.
-            (_, Self::Unanswered(_)) => true,
-        }
-    }
-}
-
-/// What the caller is to do after an [`update`](Streamer::update). The streamer calls no builder
-/// itself, so a builder may call back into it.
-#[derive(Debug, Default)]
-pub struct Frame {
-    /// For the builder: coarse first, then nearest first.
-    pub requests: Vec<Request>,
-    /// Answers without normals, for [`pack_into`](super::pack_into) and so back into the queue.
-    pub unpacked: Vec<Submission>,
-    /// Realised chunks to free.
-    pub evicted: Vec<ChunkId>,
-    /// To tell the user.
-    pub faults: Vec<Fault>,
-}
+use super::edits::{Area, PlacedEdits};
+use super::submission::Editing;
+use super::{ChunkId, Inbox, Submission, SubmitQueue, Surface, TerrainError};
 
 /// Keeps the chunks that a viewer needs requested, resident and drawn.
 #[derive(Debug)]
@@ -71,7 +35,11 @@ pub struct Streamer {
     /// The one map of ready surfaces, and of the chunks that wait for one.
     chunks: Chunks,
     requests: Requests,
-    drawn: Vec<ChunkId>,
+    cover: Cover,
+    /// Those of the last frame.
+    pinned: Vec<ChunkId>,
+    edits: PlacedEdits,
+    now: Duration,
     pending: usize,
     received: u64,
     frame: u64,
@@ -91,7 +59,10 @@ impl Streamer {
                 .map(|id| (id, Chunk::new(id, RadiusRange::SPHERE)))
                 .collect(),
             requests: Requests::default(),
-            drawn: Vec::new(),
+            cover: Cover::default(),
+            pinned: Vec::new(),
+            edits: PlacedEdits { radius: settings.radius, ..PlacedEdits::default() },
+            now: Duration::ZERO,
             pending: ROOT_COUNT,
             received: 0,
             frame: 0,
@@ -115,6 +86,10 @@ impl Streamer {
         if before.radius != settings.radius || before.chunk_res != settings.chunk_res {
             self.chunks.values_mut().for_each(|chunk| chunk.is_dirty = chunk.surface.is_some());
         }
+        if before.radius != settings.radius {
+            // An edit's lengths are in metres, so it now covers other ground.
+            self.set_edits(self.edits.edits.clone())?;
+        }
         if before.height_scale != settings.height_scale { self.invalidate() } else { Ok(()) }
     }
 
@@ -126,52 +101,62 @@ impl Streamer {
         &mut self,
         viewer: DVec3,
         now: Duration,
-        realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>,
+        mut realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>,
+    ) -> Frame {
+        let demand = Demand { viewers: &[viewer], ..Demand::default() };
+        self.update_for(&demand, now, |chunk| realise(chunk.id, chunk.surface))
+    }
+
+    /// The same for all that a game may need.
+    pub fn update_for(
+        &mut self,
+        demand: &Demand<'_>,
+        now: Duration,
+        mut realise: impl FnMut(Realisation<'_>) -> ControlFlow<()>,
     ) -> Frame {
         self.frame += 1;
+        let elapsed = now.saturating_sub(std::mem::replace(&mut self.now, now));
         let unpacked =
             self.inbox.drain().into_iter().filter_map(|answer| self.accept(answer, now)).collect();
-        let viewer = if viewer.is_finite() { viewer } else { DVec3::ZERO };
-        let mut wanted = select::select(&mut self.chunks, viewer, &self.settings, self.frame);
+        let mut wanted = select::select(&mut self.chunks, demand, &self.settings, self.frame);
+        let pinned = self.pin(demand.pinned);
         let after_edit = std::mem::take(&mut self.after_edit);
-        let most_chunks = self.settings.most_chunks();
-        let evicted = evict::evict(&mut self.chunks, most_chunks, self.frame, after_edit);
-
-        wanted.retain(|wanted| self.chunks[&wanted.id].is_pending());
         wanted.sort_by_key(Wanted::priority);
+
+        let due = pinned.into_iter().chain(wanted.iter().map(|wanted| wanted.id));
         let requests =
-            self.requests.issue(&mut self.chunks, &wanted, self.inbox.tag(), &self.settings, now);
-        self.realise_dirty(&wanted, realise);
+            self.requests.issue(&mut self.chunks, due, self.inbox.tag(), &self.settings, now);
+        self.realise_dirty(&wanted, &mut realise);
         self.pending = wanted.iter().filter(|wanted| self.chunks[&wanted.id].is_pending()).count();
 
-        self.drawn.clear();
-        ChunkId::all_at(0)
-            .for_each(|root| select::cover(&self.chunks, root, self.frame, &mut self.drawn));
+        self.cover.update(&mut self.chunks, demand, elapsed, self.frame);
+        for id in std::mem::take(&mut self.cover.outdated) {
+            if let Some((surface, parent)) =
+                self.surface(id).zip(id.parent().and_then(|id| self.surface(id)))
+            {
+                // These are few, and cannot wait.
+                let _ = realise(Realisation { id, surface, parent });
+            }
+        }
+        let has_stale = after_edit || self.cover.has_hidden_stale;
+        let evicted =
+            evict::evict(&mut self.chunks, self.settings.most_chunks(), self.frame, has_stale);
         Frame { requests, unpacked, evicted, faults: self.new_faults() }
     }
 
     /// The chunks to draw. Once the roots are resident, they cover the visible ground exactly once.
     pub fn drawn(&self) -> &[ChunkId] {
-        &self.drawn
+        &self.cover.drawn
     }
 
-    /// The ground within `distance` of a point, for collision: the drawn chunks there, nearest first, with
-    /// ancestors in place of those whose mesh segments are much shorter than `cell_size`.
-    pub fn near(&self, point: DVec3, distance: f64, cell_size: f64) -> Vec<ChunkId> {
-        let StreamSettings { radius, chunk_res, .. } = self.settings;
-        let chunk_edge = cell_size * f64::from(chunk_res);
-        let deepest = (ROOT_EDGE * radius / chunk_edge).log2().round() as u8;
-        let mut coarse: Vec<_> = self.drawn.iter().map(|id| id.ancestor_at(deepest)).collect();
-        // `drawn` is in depth-first order, so the copies of an ancestor are side by side.
-        coarse.dedup();
-        let direction = point.normalize_or(DVec3::Y);
-        let distance_to = |id: &ChunkId| {
-            let chunk = &self.chunks[id];
-            radius * chunk.distance(chunk.angle_from(direction), point.length() / radius)
-        };
-        coarse.retain(|id| distance_to(id) <= distance);
-        coarse.sort_by_cached_key(|id| distance_to(id).to_bits());
-        coarse
+    /// For each of [`drawn`](Self::drawn): 0 while it should look as its parent does, and 1 as itself.
+    pub fn morphs(&self) -> &[f32] {
+        &self.cover.morphs
+    }
+
+    /// Whether any chunk is between the two.
+    pub fn is_morphing(&self) -> bool {
+        self.cover.is_morphing
     }
 
     /// Stops or resumes requesting, for a builder that is not ready. All else goes on.
@@ -195,70 +180,28 @@ impl Streamer {
         self.chunks.values().filter(|chunk| chunk.is_resident).count()
     }
 
-    /// A chunk's latest surface.
-    pub fn surface(&self, id: ChunkId) -> Option<&Surface> {
-        self.chunks.get(&id)?.surface.as_ref()
-    }
-
-    /// The ground's distance from the centre in a direction, by the finest surface at hand there.
-    pub fn ground_radius_at(&self, direction: DVec3) -> Option<f64> {
-        let direction = direction.try_normalize()?;
-        let descent = std::iter::successors(Some(ChunkId::root_towards(direction)), |id| {
-            id.child_towards(direction)
-        });
-        let at_hand = descent
-            .map_while(|id| Some((id, self.chunks.get(&id)?)))
-            .filter(|(_, chunk)| chunk.surface.is_some());
-        let (id, _) = at_hand.max_by_key(|(id, chunk)| (!chunk.is_stale, id.depth()))?;
-        let height = self.surface(id)?.height_at(id.corners().uv(direction));
-        Some(self.settings.radius * self.settings.ground_radius(height))
-    }
-
-    /// The builder has changed everywhere. What is resident is drawn until it is replaced, and answers
-    /// to earlier requests are dropped.
-    pub fn invalidate(&mut self) -> Result<(), TerrainError> {
-        self.invalidate_region(DVec3::Y, f64::INFINITY)
-    }
-
-    /// The same, within `angle` radians of a direction.
-    pub fn invalidate_region(&mut self, direction: DVec3, angle: f64) -> Result<(), TerrainError> {
-        check_range("the region's angle", angle, 0.0, f64::INFINITY)?;
-        // Any direction that can be normalised safely.
-        check_range("the length of the region's direction", direction.length(), 1e-30, 1e30)?;
-        let direction = direction.normalize();
-        self.inbox.add_tag()?;
-        for chunk in self.chunks.values_mut().filter(|chunk| chunk.angle_from(direction) <= angle) {
-            chunk.forget_requests();
-            chunk.is_stale = chunk.surface.is_some();
+    /// Keeps `pinned` in the map, and lets go of those that were kept only because they were pinned.
+    /// Returns the ones that are not answered.
+    fn pin(&mut self, pinned: &[ChunkId]) -> Vec<ChunkId> {
+        let mut unanswered = Vec::new();
+        for &id in pinned {
+            let chunk =
+                self.chunks.entry(id).or_insert_with(|| Chunk::new(id, RadiusRange::SPHERE));
+            chunk.last_pinned = self.frame;
+            unanswered.extend((chunk.request != RequestState::Answered).then_some(id));
         }
-        self.retire_spare_tags();
-        self.after_edit = true;
-        // The ground must not look ready before the next frame has counted what is pending.
-        self.pending = self.pending.max(1);
-        Ok(())
-    }
-
-    /// Gives up the tags that no chunk uses, and one more if there are [`MOST_TAGS`].
-    fn retire_spare_tags(&mut self) {
-        let mut chunk_counts = FxHashMap::<u16, usize>::default();
-        for tag in self.chunks.values().filter_map(|chunk| chunk.tag) {
-            *chunk_counts.entry(tag).or_default() += 1;
+        if self.pinned != pinned {
+            let before = std::mem::replace(&mut self.pinned, pinned.to_vec());
+            evict::unpin(&mut self.chunks, &before, self.frame);
         }
-        if chunk_counts.len() >= MOST_TAGS
-            && let Some((&rarest, _)) = chunk_counts.iter().min_by_key(|(_, count)| **count)
-        {
-            chunk_counts.remove(&rarest);
-            let holders = self.chunks.values_mut().filter(|chunk| chunk.tag == Some(rarest));
-            holders.for_each(Chunk::forget_requests);
-        }
-        self.inbox.retire_tags(|tag| chunk_counts.contains_key(&tag));
+        unanswered
     }
 
     /// Hands new surfaces to the caller in the order of `wanted`, until this frame can take no more.
     fn realise_dirty(
         &mut self,
         wanted: &[Wanted],
-        mut realise: impl FnMut(ChunkId, &Surface) -> ControlFlow<()>,
+        mut realise: impl FnMut(Realisation<'_>) -> ControlFlow<()>,
     ) {
         let mut allowance = self.settings.max_bakes_per_frame;
         for &Wanted { id, .. } in wanted {
@@ -267,22 +210,31 @@ impl Streamer {
             };
             chunk.is_resident = true;
             chunk.is_dirty = false;
+            chunk.has_old_parent = false;
             allowance -= 1;
-            let is_out_of_time =
-                chunk.surface.as_ref().is_some_and(|surface| realise(id, surface).is_break());
+            let surfaces = self.surface(id).zip(self.surface(id.parent().unwrap_or(id)));
+            let is_out_of_time = surfaces.is_some_and(|(surface, parent)| {
+                realise(Realisation { id, surface, parent }).is_break()
+            });
             if is_out_of_time || allowance == 0 {
                 break;
             }
         }
     }
 
-    /// Stores an answer in its chunk, or gives it back if it still needs normals. One that an edit or
-    /// a newer answer has overtaken is dropped.
-    fn accept(&mut self, answer: Submission, now: Duration) -> Option<Submission> {
+    /// Stores an answer in its chunk, or gives it back if it still needs normals or edits. One that an
+    /// edit or a newer answer has overtaken is dropped.
+    fn accept(&mut self, mut answer: Submission, now: Duration) -> Option<Submission> {
         let is_current =
             |chunk: &&mut Chunk| chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival;
         let chunk = self.chunks.get_mut(&answer.id).filter(is_current)?;
-        if answer.surface.normals.is_none() {
+        if answer.editing == Editing::NotApplied && !self.edits.edits.is_empty() {
+            let area = Area::of(&answer.id.corners(), self.settings.tile_res);
+            if self.edits.touching(area).next().is_some() {
+                answer.editing = Editing::Due(Box::new(self.edits.clone()));
+            }
+        }
+        if answer.surface.normals.is_none() || matches!(answer.editing, Editing::Due(_)) {
             // If it is lost on the way to its normals, the timeout asks for it again.
             if chunk.request == RequestState::Answered {
                 chunk.request = RequestState::Requested { at: now, repeats: 0 };
@@ -299,7 +251,11 @@ impl Streamer {
         chunk.arrival = answer.arrival;
         chunk.is_stale = false;
         chunk.is_dirty = true;
-        chunk.surface = Some(answer.surface);
+        if chunk.surface.replace(answer.surface).is_some() {
+            for child in answer.id.children().into_iter().flatten() {
+                self.chunks.entry(child).and_modify(|child| child.has_old_parent = true);
+            }
+        }
         self.received += 1;
         None
     }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::StreamSettings;
 use super::chunk::{Chunks, RequestState};
-use super::select::Wanted;
 use crate::terrain::{ChunkId, Request};
 
 /// A request counts as lost after this many times the usual wait for an answer.
@@ -39,7 +38,7 @@ impl Requests {
     pub fn issue(
         &mut self,
         chunks: &mut Chunks,
-        wanted: &[Wanted],
+        wanted: impl Iterator<Item = ChunkId>,
         tag: u16,
         settings: &StreamSettings,
         now: Duration,
@@ -62,7 +61,7 @@ impl Requests {
             .most_in_flight()
             .saturating_sub(self.in_flight.len())
             .min(settings.max_bakes_per_frame as usize);
-        let ask = |&Wanted { id, .. }: &Wanted| {
+        let ask = |id: ChunkId| {
             let chunk = chunks.get_mut(&id)?;
             chunk.request = match chunk.request {
                 RequestState::NotRequested => RequestState::Requested { at: now, repeats: 0 },
@@ -77,7 +76,7 @@ impl Requests {
             // A repeat keeps its handle, so that the first answer still counts if it comes after all.
             Request::new(*chunk.tag.get_or_insert(tag), id)
         };
-        let requests: Vec<_> = wanted.iter().filter_map(ask).take(room).collect();
+        let requests: Vec<_> = wanted.filter_map(ask).take(room).collect();
         self.in_flight.extend(requests.iter().map(|request| request.id));
         requests
     }

@@ -1,14 +1,13 @@
-//! Which chunks a viewer wants, and which of the resident ones cover the ground meanwhile.
+//! Which chunks the viewers want.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec3;
 
-use super::StreamSettings;
 use super::chunk::{Chunk, Chunks, RadiusRange};
+use super::{Demand, StreamSettings};
 use crate::terrain::ChunkId;
-use crate::terrain::chunk::ROOT_COUNT;
 
 /// A margin for peaks and pits that fall between a chunk's texels, as a share of its relief.
 const UNSEEN_RELIEF: f64 = 0.5;
@@ -17,21 +16,27 @@ const UNSEEN_RELIEF: f64 = 0.5;
 /// 0.21. The sag falls with the square of the number of segments.
 const ROOT_SAG: f64 = 0.25;
 
-/// A chunk that this frame wants.
+/// The whole globe is drawn to this depth at least, which is 80 chunks.
+const GLOBE_DEPTH: u8 = 1;
+
+/// A chunk that this frame wants, and that is not yet realised as its builder has it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Wanted {
     pub id: ChunkId,
-    pub is_visible: bool,
-    pub distance: f64,
+    /// Nothing can be drawn without it.
+    is_needed: bool,
+    /// It is on screen as it was before an edit.
+    is_shown_stale: bool,
+    distance: f64,
 }
 
 impl Wanted {
-    /// A key that sorts the most urgent first: visible before hidden, then coarse before fine, then
-    /// near before far. The roots are needed even when hidden.
+    /// A key that sorts the most urgent first. An edit shows soonest if the chunks on screen come before
+    /// their ancestors. After those it is needed before spare, coarse before fine, and near before far.
     pub fn priority(&self) -> impl Ord + use<> {
-        let can_wait = !self.is_visible && self.id.depth() > 0;
+        let depth = if self.is_shown_stale { 0 } else { self.id.depth() };
         // Positive floats sort as their bits do.
-        (can_wait, self.id.depth(), self.distance.to_bits())
+        (!self.is_shown_stale, !self.is_needed, depth, self.distance.to_bits())
     }
 }
 
@@ -60,13 +65,14 @@ impl Viewer {
         Self { direction: position.normalize_or(DVec3::Y), radius, occluder, horizon }
     }
 
-    fn look_at(&self, id: ChunkId, chunk: &Chunk) -> Wanted {
+    /// Whether a chunk is hidden, and its distance.
+    fn look_at(&self, chunk: &Chunk) -> (bool, f64) {
         let angle = chunk.angle_from(self.direction);
         let peak = chunk.radii.high + chunk.radii.relief() * UNSEEN_RELIEF;
         // A peak beyond the horizon shows if its own horizon reaches back to the viewer's.
         let is_visible = angle <= self.horizon
             || angle <= self.horizon + (self.occluder / peak.max(self.occluder)).acos();
-        Wanted { id, is_visible, distance: chunk.distance(angle, self.radius) }
+        (!is_visible, chunk.distance(angle, self.radius))
     }
 }
 
@@ -80,37 +86,61 @@ struct Candidate {
 
 /// One frame's choice of chunks, as it grows.
 struct Selection<'a> {
-    viewer: Viewer,
+    viewers: Vec<Viewer>,
+    whole_globe: bool,
     settings: &'a StreamSettings,
-    wanted: Vec<Wanted>,
+    frame: u64,
+    count: usize,
+    pending: Vec<Wanted>,
     too_coarse: BinaryHeap<Candidate>,
 }
 
 impl Selection<'_> {
     fn add(&mut self, id: ChunkId, chunk: &mut Chunk) {
-        let seen = self.viewer.look_at(id, chunk);
-        let error = chunk.edge / (f64::from(self.settings.chunk_res) * seen.distance);
+        // The nearest viewer that sees it counts.
+        let looks = self.viewers.iter().map(|viewer| viewer.look_at(chunk));
+        let (is_hidden, distance) =
+            looks.reduce(|a, b| if b < a { b } else { a }).unwrap_or((true, f64::INFINITY));
+        let error = chunk.edge / (f64::from(self.settings.chunk_res) * distance);
         // A chunk splits only once it has a surface, so coarse ground always comes before fine.
         let can_split = chunk.surface.is_some() && id.depth() < self.settings.max_depth;
-        if seen.is_visible && can_split && error > self.settings.screen_error {
+        let is_too_coarse = !is_hidden && error > self.settings.screen_error;
+        if can_split && (is_too_coarse || (self.whole_globe && id.depth() < GLOBE_DEPTH)) {
             self.too_coarse.push(Candidate { error_bits: error.to_bits(), id: Reverse(id) });
         }
-        chunk.is_visible = seen.is_visible;
-        self.wanted.push(seen);
+        chunk.is_visible = !is_hidden;
+        chunk.coarseness = (error / self.settings.screen_error) as f32;
+        self.count += 1;
+        if chunk.is_pending() {
+            self.pending.push(Wanted {
+                id,
+                is_needed: !is_hidden || self.whole_globe || id.depth() == 0,
+                is_shown_stale: chunk.is_resident && chunk.last_drawn + 1 == self.frame,
+                distance,
+            });
+        }
     }
 }
 
-/// Splits chunks, the worst first, until each is fine enough or the budget is spent.
+/// Splits chunks, the worst first, until each is fine enough or the budget is spent. Returns the
+/// chosen chunks that are pending.
 pub(super) fn select(
     chunks: &mut Chunks,
-    position: DVec3,
+    demand: &Demand<'_>,
     settings: &StreamSettings,
     frame: u64,
 ) -> Vec<Wanted> {
+    let viewer = |&position: &DVec3| {
+        let position = if position.is_finite() { position } else { DVec3::ZERO };
+        Viewer::new(position / settings.radius, chunks, settings)
+    };
     let mut selection = Selection {
-        viewer: Viewer::new(position / settings.radius, chunks, settings),
+        viewers: demand.viewers.iter().map(viewer).collect(),
+        whole_globe: demand.whole_globe,
         settings,
-        wanted: Vec::with_capacity(ROOT_COUNT),
+        frame,
+        count: 0,
+        pending: Vec::new(),
         too_coarse: BinaryHeap::new(),
     };
     for id in ChunkId::all_at(0) {
@@ -121,7 +151,7 @@ pub(super) fn select(
     let most_chunks = settings.most_chunks();
     while let Some(Candidate { id: Reverse(id), .. }) = selection.too_coarse.pop() {
         let Some(children) = id.children() else { continue };
-        if selection.wanted.len() + children.len() > most_chunks {
+        if selection.count + children.len() > most_chunks {
             break;
         }
         let Some(parent) = chunks.get_mut(&id) else { continue };
@@ -129,22 +159,13 @@ pub(super) fn select(
         let radii = parent.radii;
         // Hidden children are wanted too. Otherwise, when one came over the horizon, the parent
         // would have to stand in for all four until it arrived.
-        for child in children {
-            selection.add(child, chunks.entry(child).or_insert_with(|| Chunk::new(child, radii)));
+        for id in children {
+            let child = chunks.entry(id).or_insert_with(|| Chunk::new(id, radii));
+            if child.surface.is_none() {
+                child.radii = radii;
+            }
+            selection.add(id, child);
         }
     }
-    selection.wanted
-}
-
-/// Adds the chunks that cover the visible part of `id` exactly once. A parent stands in whole until
-/// each of its visible children is resident.
-pub(super) fn cover(chunks: &Chunks, id: ChunkId, frame: u64, drawn: &mut Vec<ChunkId>) {
-    let chunk = &chunks[&id];
-    let is_split = chunk.last_split == Some(frame);
-    let is_ready = |child: &ChunkId| chunks[child].is_resident || !chunks[child].is_visible;
-    match id.children().filter(|children| is_split && children.iter().all(is_ready)) {
-        Some(children) => children.into_iter().for_each(|child| cover(chunks, child, frame, drawn)),
-        None if chunk.is_visible && chunk.is_resident => drawn.push(id),
-        None => {}
-    }
+    selection.pending
 }

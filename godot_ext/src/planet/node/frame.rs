@@ -3,18 +3,15 @@
 use std::time::{Duration, Instant};
 
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{EditorInterface, Engine, INode3D};
+use godot::classes::{DisplayServer, INode3D};
 use godot::prelude::*;
-use ovenbird::glam::DVec3;
 use ovenbird::terrain::StreamSettings;
 
 use super::BakedPlanet;
 use crate::clock::timed;
-use crate::convert::{count, dvec3};
+use crate::convert::count;
 use crate::error::{Problem, report, warn};
 use crate::planet::active::{ActivePlanet, FrameInput};
-use crate::planet::collision::Placement;
-use crate::planet::dispatcher::Dispatcher;
 use crate::planet::producer::Producer;
 use crate::planet::script::ScriptCall;
 
@@ -22,14 +19,11 @@ use crate::planet::script::ScriptCall;
 /// should not make a builder's requests time out.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
 
-/// Caps on two properties, far above any use, which keep an infinity from overflowing a `Duration`.
+/// Caps on some properties, far above any use, which keep an infinity from overflowing a `Duration`.
 const LONGEST_BUDGET_MS: f64 = 1e6;
 const LONGEST_TIMEOUT_SECONDS: f64 = 1e9;
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
-
-/// Where there is no viewer and no camera, the planet is streamed as if seen from here, in radii.
-const DEFAULT_VIEWER: DVec3 = DVec3::new(0.0, 0.0, 3.0);
 
 #[godot_api]
 impl INode3D for BakedPlanet {
@@ -51,11 +45,7 @@ impl INode3D for BakedPlanet {
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED
                 if self.base().is_inside_tree() =>
             {
-                let placement = self.placement();
-                let is_visible = self.base().is_visible_in_tree();
-                if let Some(active) = &mut self.active {
-                    timed(|| active.place(placement, is_visible));
-                }
+                timed(|| self.follow_transform());
             }
             _ => {}
         }
@@ -105,12 +95,26 @@ impl BakedPlanet {
         }
         let budget_seconds = self.frame_budget_ms.min(LONGEST_BUDGET_MS) / 1000.0;
         let budget = Duration::try_from_secs_f64(budget_seconds).unwrap_or_default();
-        // After a wrong setting, the planet goes on with the last good ones.
-        if let Err(problem) = self.synchronise() {
-            self.report_once(&problem);
-        }
+        self.take_up_properties();
         let producer = self.active.as_ref()?.dispatcher.producer.clone();
         Some(FrameStart { producer, deadline: started + budget })
+    }
+
+    /// After a wrong setting, the planet goes on with the last good ones.
+    pub(super) fn take_up_properties(&mut self) {
+        let streaming = self.synchronise();
+        let shading = self.shading();
+        let scatter = self.scatter.recipes().and_then(|recipes| {
+            self.active.as_mut().map_or(Ok(()), |active| active.set_scatter(recipes))
+        });
+        let drawing = self.active.as_mut().and_then(|active| active.drawing.as_mut());
+        let material = drawing.map_or(Ok(()), |drawing| {
+            drawing.set_shading(shading);
+            drawing.set_material(self.material.as_ref())
+        });
+        for problem in [streaming, scatter, material].into_iter().filter_map(Result::err) {
+            self.report_once(&problem);
+        }
     }
 
     /// The properties as the library takes them. The height scale is left to the builder.
@@ -143,7 +147,16 @@ impl BakedPlanet {
         if is_edited {
             self.has_warned = false;
         }
-        if self.active.is_none() || is_edited || self.backoff.is_over(self.clock) {
+        let needs_other_octaves = self.active.as_ref().is_some_and(|active| {
+            let Producer::Native(native) = &active.dispatcher.producer else { return false };
+            native.octaves_at(settings.radius)
+                != native.octaves_at(active.streamer.settings().radius)
+        });
+        if self.active.is_none()
+            || is_edited
+            || needs_other_octaves
+            || self.backoff.is_over(self.clock)
+        {
             self.built_from = version;
             self.restart(settings)?;
         }
@@ -156,16 +169,15 @@ impl BakedPlanet {
     /// Reads the builder again, and has every chunk baked anew.
     fn restart(&mut self, settings: StreamSettings) -> Result<(), Problem> {
         self.backoff.end();
-        let producer = Producer::of(self.builder.as_ref())
+        let producer = Producer::of(self.builder.as_ref(), settings.radius)
             .inspect_err(|problem| self.report_once(problem))
             .unwrap_or(Producer::Halted);
         if let Some(active) = &mut self.active {
-            active.dispatcher = Dispatcher::new(producer);
-            active.is_ready = false;
-            active.streamer.invalidate()?;
+            active.restart(producer)?;
         } else if let Some(world) = self.base().get_world_3d() {
-            let owner = self.base().instance_id();
-            self.active = Some(ActivePlanet::new(producer, settings, &world, owner)?);
+            let is_headless = DisplayServer::singleton().get_name() == "headless";
+            let scenario = (!is_headless).then(|| world.get_scenario());
+            self.active = Some(ActivePlanet::new(producer, settings, scenario)?);
         }
         Ok(())
     }
@@ -174,9 +186,7 @@ impl BakedPlanet {
     fn halt(&mut self, problem: &Problem, producer: &Producer) {
         self.report_once(problem);
         self.backoff.begin(problem, producer.job_kind(), self.clock);
-        if let Some(active) = &mut self.active {
-            active.dispatcher = Dispatcher::new(Producer::Halted);
-        }
+        self.active.iter_mut().for_each(ActivePlanet::halt);
     }
 
     /// Streams for one frame. Returns the requests for the builder's script, if there are any.
@@ -186,11 +196,23 @@ impl BakedPlanet {
         deadline: Instant,
     ) -> Result<Option<ScriptCall>, Problem> {
         let input = self.frame_input(deadline);
-        let Some(active) = &mut self.active else { return Ok(None) };
+        let Some((input, active)) = input.zip(self.active.as_mut()) else { return Ok(None) };
         active.streamer.hold_requests(hold_requests);
         let was_ready = active.is_ready;
-        let output = active.step(input);
+        let output = active.step(input)?;
         let became_ready = active.is_ready && !was_ready;
+        let had_room = std::mem::replace(
+            &mut self.has_collision_room,
+            active.collision.ground.shortfall().is_none(),
+        );
+        if let Some(share) = active.collision.ground.shortfall().filter(|_| had_room) {
+            let percent = 100.0 * share;
+            let message = format!(
+                "memory_budget_mb has room for solid ground to only {percent:.2}% of the collision distances; raise it or collision_cell_size"
+            );
+            warn(&self.context(), &message);
+        }
+        self.announce_chunks();
 
         if output.replaced > 0 && !self.has_warned {
             self.has_warned = true;
@@ -204,45 +226,26 @@ impl BakedPlanet {
             // Deferred, since a handler may call the planet.
             self.base_mut().call_deferred("emit_signal", &["ground_ready".to_variant()]);
         }
-        output.script_call
+        Ok(output.script_call)
     }
 
-    fn placement(&self) -> Placement {
-        Placement { planet: self.base().get_global_transform(), layer: self.collision_layer }
-    }
-
-    fn frame_input(&self, deadline: Instant) -> FrameInput {
-        let placement = self.placement();
-        let is_invertible = placement.planet.basis.determinant() != 0.0;
-        let viewer = match self.viewer_position() {
-            Some(position) if is_invertible => dvec3(placement.planet.affine_inverse() * position),
-            _ => DEFAULT_VIEWER * self.radius,
-        };
-        let is_in_editor = Engine::singleton().is_editor_hint();
-        FrameInput {
-            viewer,
+    fn frame_input(&mut self, deadline: Instant) -> Option<FrameInput> {
+        let placement = self.placement()?;
+        let (viewers, anchors) = self.viewers_and_anchors(&placement.space);
+        let is_drawn = self.active.as_ref()?.drawing.is_some();
+        let morph_seconds =
+            if is_drawn { self.morph_time.min(LONGEST_TIMEOUT_SECONDS) } else { 0.0 };
+        Some(FrameInput {
+            viewers,
+            anchors,
+            edits: self.current_edits(),
             placement,
-            is_visible: self.base().is_visible_in_tree(),
-            shading: self.shading(),
-            collision_distance: if is_in_editor { 0.0 } else { self.collision_distance },
+            appearance: self.appearance(),
             collision_cell_size: self.collision_cell_size,
+            morph_time: Duration::try_from_secs_f64(morph_seconds).unwrap_or_default(),
             now: self.clock,
             deadline,
-        }
-    }
-
-    /// The global position of the `viewer` node, or else of the camera.
-    fn viewer_position(&self) -> Option<Vector3> {
-        if let Some(viewer) = self.get_viewer().filter(|viewer| viewer.is_inside_tree()) {
-            return Some(viewer.get_global_position());
-        }
-        let editor_viewport = if Engine::singleton().is_editor_hint() {
-            EditorInterface::singleton().get_editor_viewport_3d()
-        } else {
-            None
-        };
-        let viewport = editor_viewport.map(Gd::upcast).or_else(|| self.base().get_viewport())?;
-        Some(viewport.get_camera_3d()?.get_global_position())
+        })
     }
 
     /// Prints one Godot error for each cause, however many frames it lasts.

@@ -1,16 +1,25 @@
-//! The planet node: its properties and its methods. What it does in each frame is in `frame`.
+//! The planet node: its properties and the state of its streaming. Its other methods are in `places`
+//! and `queries`, and what it does in each frame is in `frame`.
 
 mod frame;
+mod places;
+mod queries;
+mod signals;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use godot::classes::ShaderMaterial;
 use godot::prelude::*;
-use ovenbird::terrain::StreamSettings;
+use ovenbird::terrain::{Edits, MAX_HANDLE_DEPTH, StreamSettings};
+use places::{Followed, PreciseCentre};
+use signals::Announced;
 
 use super::active::ActivePlanet;
 use super::backoff::Backoff;
-use super::edits::fingerprint;
+use super::fingerprint::fingerprint;
+use super::scatter::Layers;
+use super::terrain_edits::TerrainEdits;
 use crate::convert::dvec3;
 use crate::error::report;
 use crate::lighting::{BakedEnvironment, Light, Surroundings};
@@ -30,6 +39,12 @@ pub struct BakedPlanet {
     #[export(range = (0.1, 100_000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = StreamSettings::default().radius)]
     radius: f64,
+    /// Craters, mounds and paint, on top of the builder's terrain.
+    #[export]
+    edits: Option<Gd<TerrainEdits>>,
+    /// Trees, rocks and the like.
+    #[var(hint = ARRAY_TYPE, hint_string = "ScatterLayer", usage_flags = [DEFAULT])]
+    scatter: Layers,
 
     /// Texels along a chunk's edge.
     #[export_group(name = "Detail")]
@@ -42,12 +57,16 @@ pub struct BakedPlanet {
     chunk_res: i64,
     /// How often a chunk may split.
     #[export(range = (0.0, 20.0, 1.0))]
-    #[init(val = StreamSettings::default().max_depth.into())]
+    #[init(val = MAX_HANDLE_DEPTH.into())]
     max_depth: i64,
     /// A chunk splits while a mesh segment spans more than this angle, in radians.
     #[export(range = (0.001, 0.5, 0.001))]
     #[init(val = StreamSettings::default().screen_error)]
     screen_error: f64,
+    /// The seconds in which detail morphs in or out. At 0 it switches at once.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = 0.5)]
+    morph_time: f64,
     /// Detail and collision follow this node. Without one they follow the camera.
     #[export]
     #[var(get, set)]
@@ -64,15 +83,27 @@ pub struct BakedPlanet {
     memory_budget_mb: f64,
     /// The main thread's time in a frame. One chunk is always let through.
     #[export(range = (0.1, 16.0, 0.1, or_greater, suffix = "ms"))]
-    #[init(val = 1.2)]
+    #[init(val = 0.7)]
     frame_budget_ms: f64,
     /// The seconds before an unanswered request is reported and repeated. Raise it for a builder that downloads.
     #[export(range = (0.1, 60.0, 0.1, or_greater, suffix = "s"))]
     #[init(val = 5.0)]
     request_timeout: f64,
 
-    /// Lights the planet. Without one, a [BakedLighting] above it does, or else the scene's sky.
+    /// Its shader must include `baked_planet.gdshaderinc`. Without one the planet has the add-on's
+    /// `ground_material.tres`, which is a good start for your own.
     #[export_group(name = "Shading")]
+    #[export]
+    material: Option<Gd<ShaderMaterial>>,
+    /// The render layers of the ground and of what is scattered on it.
+    #[export(flags_3d_render)]
+    #[init(val = 1)]
+    layers: u32,
+    /// Whether the ground casts shadows.
+    #[export]
+    #[init(val = true)]
+    cast_shadow: bool,
+    /// Lights the planet. Without one, a [BakedLighting] above it does, or else the scene's sky.
     #[export]
     environment: Option<Gd<BakedEnvironment>>,
     /// Turns that lighting, as [member Environment.sky_rotation] turns a sky.
@@ -93,12 +124,14 @@ pub struct BakedPlanet {
     #[init(val = 1.0)]
     roughness: f32,
 
-    /// The ground is solid this far from the viewer. 0 turns collision off.
+    /// The ground is solid this far round each viewer and anchor. At 0, only an anchor with a distance of
+    /// its own has collision.
     #[export_group(name = "Collision")]
     #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "m"))]
     #[init(val = 32.0)]
     collision_distance: f64,
-    /// About the length of a collision triangle's edge. Finer ground is only drawn.
+    /// About the length of a collision triangle's edge. Finer ground is only drawn. Beyond 32 m from
+    /// every viewer and anchor, triangles grow to a 64th of that distance.
     #[export(range = (0.05, 10.0, 0.05, or_greater, suffix = "m"))]
     #[init(val = 0.5)]
     collision_cell_size: f64,
@@ -110,6 +143,9 @@ pub struct BakedPlanet {
     surroundings: Surroundings,
     /// By id, since the node may be freed first.
     viewer_id: Option<InstanceId>,
+    followed: Followed,
+    precise_centre: Option<PreciseCentre>,
+    announced: Announced,
     /// `None` while the node is in no world.
     active: Option<ActivePlanet>,
     /// The builder as it was when `active` last took it.
@@ -117,6 +153,9 @@ pub struct BakedPlanet {
     backoff: Backoff,
     /// Whether the builder's non-finite heights have been pointed out since it was last edited.
     has_warned: bool,
+    /// The memory budget had room for all the collision in the last frame.
+    #[init(val = true)]
+    has_collision_room: bool,
     /// The streamer's time. It stands still while the game is paused.
     clock: Duration,
     last_frame: Option<Instant>,
@@ -131,21 +170,22 @@ impl BakedPlanet {
     #[signal]
     fn ground_ready();
 
-    /// Whether that is so now.
+    /// Emitted when a chunk begins to be drawn. `id` is the same whenever that chunk is. Its `corners`
+    /// are in the planet's own space, at its radius.
+    #[signal]
+    fn chunk_appeared(id: i64, depth: i64, corners: PackedVector3Array);
+
+    /// Emitted when a chunk is drawn no more, since finer or coarser ones have taken its place.
+    #[signal]
+    fn chunk_disappeared(id: i64);
+
+    /// Whether [signal ground_ready] holds now. A moving viewer always needs more, so ask
+    /// [method is_solid_at] whether a body is safe.
     #[func]
     fn is_ground_ready(&self) -> bool {
-        self.active.as_ref().is_some_and(|active| active.is_ready)
-            && self.built_from == self.builder_version()
-    }
-
-    /// The ground's distance from the centre, in a direction of the planet's own space, by the finest
-    /// chunk there. Before any has arrived it is [member radius].
-    #[func]
-    fn ground_radius_at(&self, dir: Vector3) -> f64 {
-        self.active
-            .as_ref()
-            .and_then(|active| active.streamer.ground_radius_at(dvec3(dir)))
-            .unwrap_or(self.radius)
+        self.active.as_ref().is_some_and(|active| {
+            active.is_ready && *active.streamer.edits() == self.current_edits()
+        }) && self.built_from == self.builder_version()
     }
 
     /// The chunks that the viewer needs and that are not on screen yet, unanswered requests included.
@@ -181,9 +221,8 @@ impl BakedPlanet {
     #[func]
     fn rebake_region(&mut self, dir: Vector3, distance: f64) {
         let Some(active) = &mut self.active else { return };
-        match active.streamer.invalidate_region(dvec3(dir), distance / self.radius) {
-            Ok(()) => active.is_ready = false,
-            Err(error) => report("BakedPlanet.rebake_region", &error),
+        if let Err(problem) = active.invalidate_region(dvec3(dir), distance / self.radius) {
+            report("BakedPlanet.rebake_region", &problem);
         }
     }
 }
@@ -200,8 +239,8 @@ impl BakedPlanet {
     pub fn set_surroundings(&mut self, surroundings: Surroundings) {
         self.surroundings = surroundings;
         let shading = self.shading();
-        if let Some(active) = &mut self.active {
-            active.drawing.set_shading(shading);
+        if let Some(drawing) = self.active.as_mut().and_then(|active| active.drawing.as_mut()) {
+            drawing.set_shading(shading);
         }
     }
 
@@ -215,7 +254,16 @@ impl BakedPlanet {
         };
         let own = own.uniforms();
         let lighting = self.surroundings.lighting.filter(|_| !own.has_bake()).unwrap_or(own);
-        Shading { lighting, probes: self.surroundings.probes, roughness: self.roughness }
+        Shading {
+            lighting,
+            probes: self.surroundings.probes,
+            roughness: self.roughness,
+            radius: self.radius as f32,
+        }
+    }
+
+    fn current_edits(&self) -> Edits {
+        self.edits.as_ref().map(|resource| resource.bind().edits.clone()).unwrap_or_default()
     }
 
     fn builder_version(&self) -> Option<BuilderVersion> {

@@ -9,6 +9,7 @@ struct Shaping {
     foothills: f32,
     plateau: f32,
     crest: f32,
+    mean_ridge: f32,
     waterline: f32,
     equator_dryness: f32,
     lapse_rate: f32,
@@ -19,8 +20,8 @@ struct Shaping {
 }
 
 struct Octave {
-    shift: vec3f,
     frequency: f32,
+    is_detail: u32,
     continent: f32,
     ridge: f32,
     dryness: f32,
@@ -36,9 +37,11 @@ struct ColorLayer {
     padding: u32,
 }
 
-@group(0) @binding(3) var<storage, read> shaping: Shaping;
-@group(0) @binding(4) var<storage, read> octaves: array<Octave>;
-@group(0) @binding(5) var<storage, read> color_layers: array<ColorLayer>;
+@group(0) @binding(4) var<storage, read> shaping: Shaping;
+@group(0) @binding(5) var<storage, read> octaves: array<Octave>;
+@group(0) @binding(6) var<storage, read> color_layers: array<ColorLayer>;
+// For each chunk, one for each octave.
+@group(0) @binding(7) var<storage, read> origins: array<Origin>;
 
 // The octaves, added up.
 struct Sums {
@@ -56,28 +59,37 @@ fn ramp(value: f32, start: f32, end: f32) -> f32 {
     return saturate((value - start) / (end - start));
 }
 
-fn sum_octaves(direction: vec3f, texel_angle: f32) -> Sums {
+fn sum_octaves(texel: Texel) -> Sums {
     // Loaded once, outside the loop.
     let shape = shaping;
     var sums = Sums();
-    sums.continent = -shape.sea_level;
-    for (var i = 0u; i < arrayLength(&octaves); i++) {
+    // The finest come first, or each would be rounded to the last digit of a large sum.
+    for (var left = arrayLength(&octaves); left > 0u; left--) {
+        let i = left - 1u;
         let octave = octaves[i];
-        let noise = simplex(direction * octave.frequency + octave.shift, octave.seed);
-        let cells_per_texel = octave.frequency * texel_angle;
+        let cells_per_texel = octave.frequency * texel.angle;
         let resolved = ramp(cells_per_texel, shape.fade_end, shape.fade_start);
+        let share = select(1.0, resolved, octave.is_detail != 0u);
+        // All texels of a chunk skip the same octaves.
+        if share == 0.0 {
+            continue;
+        }
+        let origin = origins[texel.chunk * arrayLength(&octaves) + i];
+        let noise = simplex_from(origin.whole.xyz, texel.offset * octave.frequency + origin.part.xyz, octave.seed);
         let gradient = noise.gradient * (octave.frequency * resolved);
-        sums.continent += noise.value * octave.continent;
+        sums.continent += noise.value * (octave.continent * share);
         sums.continent_gradient += gradient * octave.continent;
         sums.dryness += noise.value * octave.dryness * resolved;
 
         // A ridge is (1 - |value|)², with the corner of |value| rounded off.
         let rounded_abs = sqrt(noise.value * noise.value + shape.crest);
         let ridge = 1.0 - rounded_abs;
-        sums.ridges += ridge * (ridge * octave.ridge);
-        sums.ridge_gradient += gradient * (-2.0 * noise.value / rounded_abs * (ridge * octave.ridge));
-        sums.cliff_gradient = select(sums.cliff_gradient, sums.ridge_gradient, octave.frequency < shape.finest_cliff);
+        sums.ridges += (ridge * ridge - select(0.0, shape.mean_ridge, octave.is_detail != 0u)) * (octave.ridge * share);
+        let ridge_gradient = gradient * (-2.0 * noise.value / rounded_abs * (ridge * octave.ridge));
+        sums.ridge_gradient += ridge_gradient;
+        sums.cliff_gradient += select(vec3(0.0), ridge_gradient, octave.frequency < shape.finest_cliff);
     }
+    sums.continent -= shape.sea_level;
     return sums;
 }
 
@@ -97,8 +109,8 @@ fn color(direction: vec3f, sums: Sums, height: f32, cliff: f32) -> vec3f {
     return blended;
 }
 
-fn ground(direction: vec3f, texel_angle: f32) -> Ground {
-    let sums = sum_octaves(direction, texel_angle);
+fn ground(texel: Texel) -> Ground {
+    let sums = sum_octaves(texel);
 
     // The height is a plateau plus peaks. Both leave the sea with a slope of 0, so the coast has
     // no crease. Squaring the ridges sharpens the peaks and smooths the valleys.
@@ -116,5 +128,5 @@ fn ground(direction: vec3f, texel_angle: f32) -> Ground {
     let gradient = sums.continent_gradient * by_continent + sums.ridge_gradient * by_ridges;
 
     let steepness = length(sums.cliff_gradient) * by_ridges;
-    return Ground(height, gradient, color(direction, sums, height, steepness * shaping.bareness));
+    return Ground(height, gradient, color(texel.direction, sums, height, steepness * shaping.bareness));
 }

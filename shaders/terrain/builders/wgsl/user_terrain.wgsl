@@ -16,8 +16,9 @@ fn loops_still_run(direction: vec3f) -> bool {
     return turns == wanted;
 }
 
-fn ground(direction: vec3f, texel_angle: f32) -> Ground {
-    let relief = relief_at(direction, texel_angle);
+fn ground(texel: Texel) -> Ground {
+    let direction = texel.direction;
+    let relief = relief_at(direction, texel.angle);
     let rgb = color(direction, finite_or_zero(relief.height));
     let finite_rgb = vec3(finite_or_zero(rgb.r), finite_or_zero(rgb.g), finite_or_zero(rgb.b));
     // The user's own NaN is replaced, so that it cannot be mistaken for LOOPS_CUT_SHORT.

@@ -9,7 +9,7 @@ use moxcms::{
 use super::Cicp;
 use super::space::{ColorSpace, Curve, Transfer, unusable_profile};
 use crate::files::Cause;
-use crate::files::srgb::srgb_to_linear;
+use crate::srgb::srgb_to_linear;
 
 /// The sRGB profiles in use differ from each other by less than this in any entry of their matrix.
 const SAME_PRIMARIES: f32 = 2e-3;

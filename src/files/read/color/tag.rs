@@ -3,7 +3,7 @@
 use super::space::{ColorSpace, Curve, Transfer};
 use super::{Cicp, Primaries, icc};
 use crate::files::Cause;
-use crate::files::srgb::srgb_to_linear;
+use crate::srgb::srgb_to_linear;
 
 /// A colour space as a file declares it. It is interpreted only if colours are asked for, so a height
 /// map is not refused for its profile.

@@ -3,17 +3,19 @@
 use super::maps::{Maps, ROOT_BITS, WHITE_ROOT};
 use crate::gpu::{Resident, Shader, TABLE_EDGE, shader};
 use crate::schedule::lanes::ATAN_SERIES;
-use crate::terrain::builders::differences;
 use crate::terrain::builders::gpu::GpuForm;
+use crate::terrain::builders::{brush, differences};
 use crate::{Gpu, RunError};
 
 const SHADER: Shader = shader!(
     "terrain/builders/height_map/height_map",
-    uses["common/angle", "terrain/chunk", "terrain/builders/surface", "terrain/builders/differences"],
+    uses["common/angle", "terrain/chunk", "terrain/builders/surface", "terrain/builders/brush", "terrain/builders/differences"],
     overrides[
         differences::OVERRIDES,
+        brush::OVERRIDES,
         &[
             ("TEXTURE_EDGE", TABLE_EDGE as f64),
+            ("LEAST_RADIUS", super::cpu::LEAST_RADIUS as f64),
             ("ROOT_BITS", ROOT_BITS as f64),
             ("WHITE_ROOT", WHITE_ROOT as f64),
         ]
@@ -43,7 +45,6 @@ pub(super) fn form(
     })?;
     let buffers = vec![
         gpu.upload("atan series", &ATAN_SERIES),
-        gpu.upload("least step", &[maps.least_step()]),
         gpu.upload("height levels", maps.heights.levels()),
         gpu.upload("colour levels", maps.colors.levels()),
     ];

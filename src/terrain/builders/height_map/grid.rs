@@ -1,10 +1,12 @@
 //! Where the pixels of a map of the globe are.
 
 use std::f32::consts::PI;
+use std::f64;
 
-use glam::UVec2;
+use glam::{DVec2, DVec3, IVec2, UVec2};
 
 use crate::terrain::TerrainError;
+use crate::terrain::builders::texels::Origin;
 use crate::terrain::checks::check_range;
 
 /// Sampling reaches two pixels past an edge, and wraps or folds only once to find them.
@@ -18,6 +20,22 @@ pub(super) struct Grid<'a> {
     pub size: UVec2,
     /// A word a pixel, row by row.
     pub words: &'a [u32],
+}
+
+impl Grid<'_> {
+    /// The pixel to the north-west of a unit direction. `part` has the fractions of a pixel from there,
+    /// then the cosine and the sine of the longitude.
+    pub fn origin(&self, direction: DVec3) -> Origin {
+        let longitude = direction.z.atan2(direction.x);
+        let from_north = direction.x.hypot(direction.z).atan2(direction.y);
+        let turns = DVec2::new(0.5 - longitude / f64::consts::TAU, from_north / f64::consts::PI);
+        let point = turns * self.size.as_dvec2() - 0.5;
+        let meridian = DVec2::from_angle(longitude).as_vec2();
+        Origin {
+            whole: (point.floor().as_ivec2(), IVec2::ZERO).into(),
+            part: ((point - point.floor()).as_vec2(), meridian).into(),
+        }
+    }
 }
 
 /// A row of the map, to be read from column `turn` on and round to it again.

@@ -19,6 +19,8 @@ use voids::{fill_voids, is_void};
 use super::builder::{Builder, Terrain};
 use super::cpu::CpuForm;
 use super::gpu::GpuForm;
+use super::site::Site;
+use super::texels::Origin;
 use crate::gpu::Resident;
 use crate::terrain::TerrainError;
 use crate::terrain::checks::check_radius;
@@ -138,6 +140,11 @@ impl Terrain for HeightMap {
 
     fn texel_cost(&self) -> Cost {
         TEXEL_COST
+    }
+
+    /// One, on the level of heights that the site reads.
+    fn origins(&self, site: &Site) -> Vec<Origin> {
+        vec![self.heights.level_for(site.tile.texel_angle).origin(site.corner)]
     }
 
     fn cpu_form(&self) -> Option<Box<dyn CpuForm + '_>> {

@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::tables::{COLOR_LAYERS, Tables};
-use crate::noise::simplex;
+use crate::noise::simplex_from;
 use crate::schedule::lanes::*;
-use crate::terrain::builders::cpu::{Ground, GroundFunction};
+use crate::terrain::builders::cpu::GroundFunction;
+use crate::terrain::builders::texels::{Ground, Texels};
 
 /// The octaves, added up.
 struct Sums<S: Simd> {
@@ -26,37 +27,47 @@ fn ramp<S: Simd>(value: Floats<S>, start: f32, end: f32) -> Floats<S> {
 
 impl Tables {
     #[inline(always)]
-    fn sum_octaves<S: Simd>(&self, direction: Vectors<S>, texel_angle: f32) -> Sums<S> {
-        let simd = direction.x.simd;
+    fn sum_octaves<S: Simd>(&self, texels: Texels<'_, S>) -> Sums<S> {
+        let simd = texels.offset.x.simd;
         let shaping = &self.shaping;
         let zero = Floats::splat(simd, 0.0);
         let flat = Vectors::splat(simd, Vec3::ZERO);
         let mut sums = Sums {
-            continent: zero - shaping.sea_level,
+            continent: zero,
             continent_gradient: flat,
             ridges: zero,
             ridge_gradient: flat,
             cliff_gradient: flat,
             dryness: zero,
         };
-        for octave in &self.octaves {
-            let point = direction.mul_add(octave.frequency, Vectors::splat(simd, octave.shift));
-            let cells_per_texel = octave.frequency * texel_angle;
+        // The finest come first, or each would be rounded to the last digit of a large sum.
+        for (octave, origin) in self.octaves.iter().zip(texels.origins).rev() {
+            let base = origin.whole.truncate();
+            let point = texels
+                .offset
+                .mul_add(octave.frequency, Vectors::splat(simd, origin.part.truncate()));
+            let cells_per_texel = octave.frequency * texels.angle;
             let fade_length = shaping.fade_end - shaping.fade_start;
             let resolved = ((shaping.fade_end - cells_per_texel) / fade_length).clamp(0.0, 1.0);
+
+            let (share, mean_ridge) =
+                if octave.is_detail == 0 { (1.0, 0.0) } else { (resolved, shaping.mean_ridge) };
+            if share == 0.0 {
+                continue;
+            }
 
             // The branches skip terms whose weight is 0. An octave that is too fine for the texels
             // adds only to the height, so the compiler drops its gradient.
             if resolved == 0.0 {
-                let (value, _) = simplex(point, octave.seed);
+                let (value, _) = simplex_from(base, point, octave.seed);
                 sums.continent = value.mul_add(octave.continent, sums.continent);
                 let ridge = 1.0 - value.mul_add(value, shaping.crest).sqrt();
                 sums.ridges = ridge.mul_add(ridge * octave.ridge, sums.ridges);
                 continue;
             }
-            let (value, gradient) = simplex(point, octave.seed);
+            let (value, gradient) = simplex_from(base, point, octave.seed);
             let gradient_scale = octave.frequency * resolved;
-            sums.continent = value.mul_add(octave.continent, sums.continent);
+            sums.continent = value.mul_add(octave.continent * share, sums.continent);
             sums.continent_gradient =
                 gradient.mul_add(octave.continent * gradient_scale, sums.continent_gradient);
             sums.dryness = value.mul_add(octave.dryness * resolved, sums.dryness);
@@ -66,13 +77,15 @@ impl Tables {
             // A ridge is (1 - |value|)², with the corner of |value| rounded off.
             let rounded_abs = value.mul_add(value, shaping.crest).sqrt();
             let ridge = 1.0 - rounded_abs;
-            sums.ridges = ridge.mul_add(ridge * octave.ridge, sums.ridges);
+            sums.ridges =
+                ridge.mul_add(ridge, -mean_ridge).mul_add(octave.ridge * share, sums.ridges);
             let ridge_slope = ridge * value / rounded_abs * (-2.0 * octave.ridge * gradient_scale);
             sums.ridge_gradient = gradient.mul_add(ridge_slope, sums.ridge_gradient);
             if octave.frequency < shaping.finest_cliff {
-                sums.cliff_gradient = sums.ridge_gradient;
+                sums.cliff_gradient = gradient.mul_add(ridge_slope, sums.cliff_gradient);
             }
         }
+        sums.continent -= shaping.sea_level;
         sums
     }
 
@@ -104,11 +117,11 @@ impl Tables {
     }
 }
 
-impl GroundFunction for Tables {
+impl GroundFunction for &Tables {
     #[inline(always)]
-    fn ground<S: Simd>(&self, direction: Vectors<S>, texel_angle: f32) -> Ground<S> {
+    fn ground<S: Simd>(&self, texels: Texels<'_, S>) -> Ground<S> {
         let shaping = &self.shaping;
-        let sums = self.sum_octaves(direction, texel_angle);
+        let sums = self.sum_octaves(texels);
 
         // The height is a plateau plus peaks. Both leave the sea with a slope of 0, so the coast has
         // no crease. Squaring the ridges sharpens the peaks and smooths the valleys.
@@ -127,7 +140,7 @@ impl GroundFunction for Tables {
             sums.continent_gradient.mul_add(by_continent, sums.ridge_gradient * by_ridges);
 
         let steepness = sums.cliff_gradient.dot(sums.cliff_gradient).sqrt() * by_ridges;
-        let color = self.color(direction, &sums, height, steepness * shaping.bareness);
+        let color = self.color(texels.direction, &sums, height, steepness * shaping.bareness);
         Ground { height, gradient, color }
     }
 }

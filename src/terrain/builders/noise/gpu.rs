@@ -2,19 +2,20 @@
 
 use super::tables::{self, Tables};
 use crate::gpu::{Shader, shader};
+use crate::terrain::builders::brush;
 use crate::terrain::builders::gpu::GpuForm;
 use crate::{Gpu, RunError, noise};
 
 const SHADER: Shader = shader!(
     "terrain/builders/noise/noise",
-    uses["common/simplex", "terrain/chunk", "terrain/builders/surface"],
-    overrides[noise::OVERRIDES]
+    uses["common/simplex", "terrain/chunk", "terrain/builders/surface", "terrain/builders/brush"],
+    overrides[noise::OVERRIDES, brush::OVERRIDES]
 );
 
 #[cfg(test)]
 crate::shader_tests::register! {
     shader: SHADER,
-    structs: [tables::Shaping, tables::Octave, tables::ColorLayer]
+    structs: [brush::Brush, crate::terrain::builders::texels::Origin, tables::Shaping, tables::Octave, tables::ColorLayer]
 }
 
 pub(super) fn form(gpu: &Gpu, tables: &Tables) -> Result<GpuForm, RunError> {

@@ -11,30 +11,37 @@ use tables::Tables;
 use super::builder::{Builder, Terrain};
 use super::cpu::CpuForm;
 use super::gpu::GpuForm;
+use super::site::Site;
+use super::texels::Origin;
 use crate::terrain::TerrainError;
 use crate::{Cost, Gpu, RunError};
 
 impl From<NoiseProvider> for Builder {
     fn from(noise: NoiseProvider) -> Self {
-        Self::new(noise, NoiseProvider::HEIGHT_SCALE)
+        Self::new(Tables::new(&noise), NoiseProvider::HEIGHT_SCALE)
     }
 }
 
-impl Terrain for NoiseProvider {
+impl Terrain for Tables {
     fn check(&self) -> Result<(), TerrainError> {
-        self.check_ranges()
+        self.provider.check_ranges()
     }
 
     /// One for each octave, and an estimated two for colouring and packing.
     fn texel_cost(&self) -> Cost {
-        Cost::from(self.octaves) + 2
+        self.octaves.len() as Cost + 2
+    }
+
+    /// One for each octave.
+    fn origins(&self, site: &Site) -> Vec<Origin> {
+        self.octaves.iter().map(|octave| octave.origin(site.corner)).collect()
     }
 
     fn cpu_form(&self) -> Option<Box<dyn CpuForm + '_>> {
-        Some(Box::new(Tables::new(self)))
+        Some(Box::new(self))
     }
 
     fn gpu_form(&self, gpu: &Gpu) -> Result<GpuForm, RunError> {
-        gpu::form(gpu, &Tables::new(self))
+        gpu::form(gpu, self)
     }
 }

@@ -4,14 +4,19 @@
 //! [`Shaping`] turns the first two into a height, and [`COLOR_LAYERS`] colours the result. Unless a
 //! comment gives a reason, a value in this file is an artistic choice.
 
-use glam::{Vec3, vec3};
+use glam::{DVec3, Vec3, vec3};
 
 use super::provider::NoiseProvider;
 use crate::gpu::shared_struct;
-use crate::noise::hash;
+use crate::noise::{hash, split_point};
+use crate::terrain::builders::texels::Origin;
 
 /// The ratio of one octave's frequency to the last. At exactly 2, their lattices would line up.
-const LACUNARITY: f32 = 2.03;
+pub(super) const LACUNARITY: f32 = 2.03;
+
+/// From this octave on, a chunk leaves out what its texels are too coarse for. Together those octaves
+/// are under a ten-thousandth of a peak, and a coarse chunk has too few digits to place them.
+const FIRST_DETAIL: i32 = 16;
 
 /// How far an octave's lattice may be moved from the planet's centre along each axis, in cells.
 const LARGEST_SHIFT: f32 = 4.0;
@@ -41,8 +46,9 @@ impl Spectrum {
 shared_struct! {
     /// One evaluation of the noise, and its weight in each of the three sums.
     pub(super) struct Octave {
-        pub shift: Vec3,
         pub frequency: f32,
+        /// 1 if the octave leaves the height too where a texel is too coarse for it, and 0 if not.
+        pub is_detail: u32,
         pub continent: f32,
         pub ridge: f32,
         pub dryness: f32,
@@ -53,19 +59,26 @@ shared_struct! {
 impl Octave {
     fn new(provider: &NoiseProvider, index: u32) -> Self {
         let seed = hash(hash(provider.seed).wrapping_add(index));
-        let [x, y, z, _] = seed.to_le_bytes().map(|byte| f32::from(byte) / 256.0);
         // A peak's height is the square of the ridges' sum, so the root makes `mountains` linear.
         let ridges =
             Spectrum { first_weight: RIDGES.first_weight * provider.mountains.sqrt(), ..RIDGES };
         let index = index as i32;
         Self {
-            shift: vec3(x, y, z) * LARGEST_SHIFT,
+            is_detail: (index >= FIRST_DETAIL).into(),
             frequency: provider.frequency * LACUNARITY.powi(index),
             continent: CONTINENTS.weight(index),
             ridge: ridges.weight(index),
             dryness: DRYNESS.weight(index),
             seed,
         }
+    }
+
+    /// Where a unit direction lies on this octave's lattice.
+    pub fn origin(&self, direction: DVec3) -> Origin {
+        let [x, y, z, _] = self.seed.to_le_bytes().map(|byte| f32::from(byte) / 256.0);
+        let shift = vec3(x, y, z) * LARGEST_SHIFT;
+        let (cell, inside) = split_point(direction * f64::from(self.frequency) + shift.as_dvec3());
+        Origin { whole: cell.extend(0), part: inside.extend(0.0) }
     }
 }
 
@@ -86,6 +99,8 @@ shared_struct! {
         pub plateau: f32,
         /// Rounds the crests, so that the gradient is continuous across them.
         pub crest: f32,
+        /// About the mean of a ridge. Detail is measured from it, so that chunks with and without it meet.
+        pub mean_ridge: f32,
         /// How far inland the sea's colour gives way to the land's.
         pub waterline: f32,
         /// The dryness added at the equator. It falls by 1 towards the poles.
@@ -160,7 +175,9 @@ pub(super) const COLOR_LAYERS: [ColorLayer; 9] = [
 ];
 
 /// The tables that depend on the user's settings.
+#[derive(Debug)]
 pub(super) struct Tables {
+    pub provider: NoiseProvider,
     pub shaping: Shaping,
     pub octaves: Vec<Octave>,
 }
@@ -176,6 +193,7 @@ impl Tables {
             foothills: 0.5,
             plateau: 0.2,
             crest: 0.012,
+            mean_ridge: 0.53,
             waterline: 1e-3,
             equator_dryness: 0.15,
             lapse_rate: 1.15,
@@ -184,7 +202,9 @@ impl Tables {
             snow_shedding: 0.5,
             finest_cliff: 300.0,
         };
-        let octaves = (0..provider.octaves).map(|index| Octave::new(provider, index)).collect();
-        Self { shaping, octaves }
+        let octaves = (0..provider.octaves.min(NoiseProvider::MOST_OCTAVES))
+            .map(|index| Octave::new(provider, index))
+            .collect();
+        Self { provider: *provider, shaping, octaves }
     }
 }

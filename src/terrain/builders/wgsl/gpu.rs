@@ -7,7 +7,7 @@ use super::check::{Parameter, parse};
 use crate::Gpu;
 use crate::gpu::{GpuError, Shader, shader};
 use crate::terrain::WgslError;
-use crate::terrain::builders::differences;
+use crate::terrain::builders::{brush, differences};
 
 /// The bits that the kernel stores for a height that was NaN or infinite: the usual quiet NaN.
 const NOT_FINITE: u32 = 0x7fc0_0000;
@@ -17,9 +17,10 @@ pub(super) const LOOPS_CUT_SHORT: u32 = 0x7fc0_100f;
 /// The kernel that calls a user's `height` and `color`.
 pub(super) const SHADER: Shader = shader!(
     "terrain/builders/wgsl/user_terrain",
-    uses["terrain/chunk", "terrain/builders/surface", "terrain/builders/differences"],
+    uses["terrain/chunk", "terrain/builders/surface", "terrain/builders/brush", "terrain/builders/differences"],
     overrides[
         differences::OVERRIDES,
+        brush::OVERRIDES,
         &[("LOOPS_CUT_SHORT", LOOPS_CUT_SHORT as f64), ("NOT_FINITE", NOT_FINITE as f64)]
     ]
 );

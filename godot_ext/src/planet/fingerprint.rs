@@ -43,7 +43,7 @@ pub fn fingerprint(builder: &Gd<Resource>) -> u64 {
 }
 
 /// How often a resource has emitted `changed` since this was first asked of it.
-fn edit_count(resource: &Gd<Resource>) -> u64 {
+pub fn edit_count(resource: &Gd<Resource>) -> u64 {
     let id = resource.instance_id().to_i64();
     let mut edits = EDITS.lock();
     if !edits.contains_key(&id) {

@@ -1,5 +1,5 @@
 extends RefCounted
-## A descent from orbit to a spot on the ground, which the demo and the benchmark share.
+## A descent from orbit to a spot on the ground.
 
 const LANDING: Vector3 = Vector3(0.6, 0.48, 0.64)
 const HEADING: Vector3 = Vector3(0.8, -0.36, -0.48)
@@ -21,8 +21,3 @@ static func place(
 		planet.global_transform * Transform3D(Basis.looking_at(gaze, up), up * radius)
 	)
 	camera.near = altitude * 0.1
-
-
-## The landing site's right, up and back, in the planet's space.
-static func landing_frame() -> Basis:
-	return Basis.looking_at(HEADING, LANDING)
