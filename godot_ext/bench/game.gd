@@ -2,7 +2,7 @@ extends SceneTree
 ## What a game waits for: `-s bench/game.gd`, at 60 frames a second on the CPU back end.
 
 const RADII: Dictionary[String, float] = {"1 km": 1000.0, "Moon": 1737400.0, "Earth": 6371000.0}
-const TRIES: int = 9
+const TRIES: int = 5
 
 var _viewer: Node3D = Node3D.new()
 var _planet: BakedPlanet
@@ -13,7 +13,8 @@ func _initialize() -> void:
 	Engine.max_fps = 60
 	root.disable_3d = true
 	root.add_child(_viewer)
-	await process_frame
+	# The engine's own first frames are not the planet's start.
+	await create_timer(1.0).timeout
 	for title: String in RADII:
 		_planet = BakedPlanet.new()
 		_planet.builder = NoiseBuilder.new()
@@ -50,12 +51,15 @@ func _land(direction: Vector3) -> float:
 	return await _milliseconds_until(_planet.is_solid_at.bind(_viewer.position))
 
 
-## The longest wait for a crater 2 m across to be drawn and solid, with all its ancestors.
+## The longest wait for a crater 2 m across to be drawn and solid, at every depth.
 func _dig() -> float:
+	var budget: float = _planet.frame_budget_ms
+	_planet.frame_budget_ms = 50.0
+	await _milliseconds_until(_planet.is_ground_ready)
+	_planet.frame_budget_ms = budget
 	var longest: float = 0.0
 	for index: int in TRIES:
-		await _milliseconds_until(_planet.is_ground_ready)
-		await create_timer(0.1).timeout
+		await create_timer(0.2).timeout
 		_planet.edits.dig(_planet.to_planet(Vector3(randf(), randf(), randf()) * 3.0), 1.0, 0.2)
 		longest = maxf(longest, await _milliseconds_until(_planet.is_ground_ready))
 	return longest

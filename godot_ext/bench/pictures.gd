@@ -110,7 +110,7 @@ func _flight() -> void:
 	planet.frame_budget_ms = 50.0
 	root.msaa_3d = Viewport.MSAA_4X
 	var stills: Array[Image] = []
-	for progress: float in [0.0, 0.3, 1.0]:
+	for progress: float in [0.0, 0.17, 1.0]:
 		root.disable_3d = true
 		demo.progress = progress
 		for attempt: int in 2:

@@ -82,7 +82,9 @@ func _draw_calls() -> String:
 		root.disable_3d = false
 		for frame: int in 3:
 			await RenderingServer.frame_post_draw
-		most = maxi(most, int(Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)))
+		most = maxi(
+			most, int(Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME))
+		)
 		root.disable_3d = true
 	sun.free()
 	return str(most)

@@ -7,8 +7,6 @@ const Walker: GDScript = preload("flight_walker.gd")
 const SECONDS: float = 30.0
 ## In the planet's own space.
 const LANDING: Vector3 = Vector3(0.6, 0.48, 0.64)
-## Where the built-in sky has its sun.
-const SUN: Vector3 = Vector3(-0.687, 0.454, 0.568)
 ## The origin is moved to the walker when it is this many metres away.
 const ORIGIN_REACH: float = 200.0
 
@@ -33,15 +31,24 @@ func _ready() -> void:
 	walker.position = Vector3.UP * 0.5
 	add_child(walker)
 	_planet.add_anchor(walker)
-	($Sun as Node3D).basis = Basis.looking_at(-SUN)
+	_light()
 
+
+func _light() -> void:
 	var night: BakedEnvironment = await BakeService.bake_environment("stars", {"mips": 1}).result()
 	if night == null:
 		return
 	_sky.set_shader_parameter("stars", night.radiance)
-	_planet.environment = await BakeService.bake_environment("sky").result()
-	if _planet.environment != null:
-		_planet.environment.apply_to(_sky)
+	var day: BakedEnvironment = await (
+		BakeService.bake_environment("sky", {"extract_sun": true}).result()
+	)
+	if day == null:
+		return
+	_planet.environment = day
+	day.apply_to(_sky)
+	day.apply_sun($Sun)
+	# The trees have stock materials, which take the scene's ambient light.
+	_camera.environment.ambient_light_color = day.sample_irradiance(Vector3.UP).linear_to_srgb()
 
 
 func _process(delta: float) -> void:
@@ -58,7 +65,7 @@ func _process(delta: float) -> void:
 	# Godot's frustum fails where the far plane is more than about a million times the near one.
 	_camera.near = 0.3 + 0.05 * altitude
 	_camera.far = 3e5 + 3.0 * altitude
-	_camera.environment.fog_density = 1.5e-5 * exp(-altitude / 6e4)
+	_camera.environment.fog_density = 6e-6 * exp(-altitude / 6e4)
 	_sky.set_shader_parameter("eye", (_camera.position - _planet.position) / _planet.radius)
 	($Status as Label).text = (
 		"%d chunks, %d to come\n" % [_planet.resident_count(), _planet.chunks_in_queue()]

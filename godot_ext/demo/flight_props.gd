@@ -32,7 +32,9 @@ static func _fir() -> Mesh:
 	trunk.append_from(_cone(0.28, 0.14, 4.0), 0, Transform3D(Basis.IDENTITY, Vector3.UP * 1.4))
 	var crown: SurfaceTool = _surface(Color("24452a"))
 	for tier: int in 5:
-		var place: Transform3D = Transform3D(Basis(Vector3.UP, tier), Vector3.UP * (3.2 + 1.3 * tier))
+		var place: Transform3D = Transform3D(
+			Basis(Vector3.UP, tier), Vector3.UP * (3.2 + 1.3 * tier)
+		)
 		crown.append_from(_cone(2.2 - 0.36 * tier, 0.0, 2.8), 0, place)
 	return crown.commit(trunk.commit())
 

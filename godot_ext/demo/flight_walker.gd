@@ -26,7 +26,9 @@ func _physics_process(delta: float) -> void:
 	var keys: Vector2 = Input.get_vector("ui_left", "ui_right", "ui_down", "ui_up")
 	keys *= float(is_steered)
 	up_direction = (global_position - planet.global_position).normalized()
-	var ahead: Vector3 = (-basis.z).slide(up_direction).rotated(up_direction, -keys.x * TURN * delta)
+	var ahead: Vector3 = (-basis.z).slide(up_direction).rotated(
+		up_direction, -keys.x * TURN * delta
+	)
 	basis = Basis.looking_at(ahead, up_direction)
 	var falling: Vector3 = velocity.project(up_direction) - up_direction * GRAVITY * delta
 	velocity = -basis.z * keys.y * SPEED + (Vector3.ZERO if is_on_floor() else falling)

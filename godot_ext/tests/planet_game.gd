@@ -124,7 +124,10 @@ func test_a_character_walks_500_metres_through_moves_of_the_origin():
 			faults["not solid"] += int(not planet.is_solid_at(walker.position))
 			if walker.position.length() > 100.0:
 				planet.move_origin(walker.position, [walker, planet.viewer])
-				check(physics_ray(-up * 0.95, -up * 2.0) or physics_ray(ahead, ahead - up * 2.0), "kept")
+				check(
+					physics_ray(-up * 0.95, -up * 2.0) or physics_ray(ahead, ahead - up * 2.0),
+					"kept"
+				)
 			# A real frame leaves the workers time that these rushed ones do not.
 			OS.delay_usec(300)
 		var hit = planet.intersect_ray(walker.position, planet.position)
@@ -176,7 +179,10 @@ func test_the_collision_distance_is_honoured_or_the_node_says_why_not():
 	await settled(planet)
 	await physics_frames(2)
 	var far = Vector3(340, 0, -340)
-	check(planet.is_solid_at(far) and physics_ray(far + Vector3.UP * 400, far - Vector3.UP * 400), "far")
+	check(
+		planet.is_solid_at(far) and physics_ray(far + Vector3.UP * 400, far - Vector3.UP * 400),
+		"far"
+	)
 	check(not planet.is_solid_at(far * 2.0), "beyond")
 	planet.memory_budget_mb = 8.0
 	planet.collision_distance = 1e6

@@ -73,8 +73,10 @@ func material_of(fragment):
 	material.shader = Shader.new()
 	material.shader.code = (
 		"shader_type spatial; render_mode unshaded;\n%s\nuniform float gain = 1.0;\n" % INCLUDE
-		+ "void fragment() { BakedGround ground = baked_ground(UV); ALBEDO = baked_output(%s); }"
-		% fragment
+		+ (
+			"void fragment() { BakedGround ground = baked_ground(UV); ALBEDO = baked_output(%s); }"
+			% fragment
+		)
 	)
 	return material
 

@@ -33,7 +33,12 @@ func _run():
 			await process_frame
 			faults += errors.take()
 			var seconds = (Time.get_ticks_msec() - started) / 1000.0
-			print("%s %s.%s, %.1f s" % ["FAILED" if faults else "ok", suite_name, method.name, seconds])
+			print(
+				(
+					"%s %s.%s, %.1f s"
+					% ["FAILED" if faults else "ok", suite_name, method.name, seconds]
+				)
+			)
 			for fault in faults:
 				print("    ", fault)
 			failed += 1 if faults else 0

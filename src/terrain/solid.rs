@@ -134,8 +134,7 @@ impl Disc {
         let centre = anchor.position.try_normalize().filter(|_| anchor.distance > 0.0)?;
         let radius = streamer.settings().radius;
         let ground = streamer.ground_radius_at(centre).unwrap_or(radius);
-        // The whole disc is begun at twice its distance, so that it is there when the anchor comes down.
-        let is_near = anchor.position.length() - ground <= 2.0 * anchor.distance;
+        let is_near = anchor.position.length() - ground <= anchor.distance;
         let metres = if is_near { anchor.distance.max(UNDERFOOT) } else { UNDERFOOT };
         Some(Self { centre, reach: (metres + SLACK) / radius })
     }

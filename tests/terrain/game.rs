@@ -65,6 +65,7 @@ impl Game {
             viewers: &self.viewers,
             pinned: &pinned,
             whole_globe: true,
+            keep_choice: self.streamer.pending() > 0 && self.now.as_millis().is_multiple_of(32),
             morph_time: self.morph_time,
         };
         let frame = self.streamer.update_for(&demand, self.now, |chunk| {

@@ -18,14 +18,20 @@ use super::scatter::{ActiveLayer, Recipe, ScatterInput};
 use super::script::ScriptCall;
 use crate::error::Problem;
 
-/// The share of a frame's time after which no more chunks are put on screen, and that after which no
-/// more bodies are built. The rest is left for the chunk that runs over, and for sending requests.
+/// The share of a frame's time after which no more chunks are put on screen. The rest is left for the
+/// chunk that runs over, for listing what is drawn, and for sending requests.
 const DRAWING_SHARE: f32 = 0.7;
-const COLLISION_SHARE: f32 = 0.8;
+/// No body is begun after this share, since one takes as long as four chunks.
+const COLLISION_SHARE: f32 = 0.3;
 
 /// Edits are taken up no more often than this. Each drops the answers on their way to its region, so
 /// with one in every frame none would arrive.
 const EDIT_INTERVAL: Duration = Duration::from_millis(50);
+
+/// A frame has this many times its budget while a player is waiting: for this long after an edit, and
+/// while an anchor that is near the ground has none under it.
+const RUSH: u32 = 4;
+const EDIT_RUSH: Duration = Duration::from_millis(100);
 
 /// The node's state in one frame. Positions are in the planet's space.
 pub struct FrameInput {
@@ -66,6 +72,10 @@ pub struct ActivePlanet {
     grid: ChunkGrid,
     placement: Option<Placement>,
     next_edit: Duration,
+    rush_until: Duration,
+    /// While there is a backlog, frames take turns: one chooses the chunks, and the next builds bodies.
+    /// Both in one would take twice the default budget.
+    is_building_turn: bool,
 }
 
 impl ActivePlanet {
@@ -89,6 +99,8 @@ impl ActivePlanet {
             grid,
             placement: None,
             next_edit: Duration::ZERO,
+            rush_until: Duration::ZERO,
+            is_building_turn: false,
         })
     }
 
@@ -173,23 +185,31 @@ impl ActivePlanet {
     /// Runs one frame. It fails if a job has failed.
     pub fn step(&mut self, input: FrameInput) -> Result<FrameOutput, Problem> {
         let settings = *self.streamer.settings();
-        let started = Instant::now();
-        let budget = input.deadline.saturating_duration_since(started);
-        let drawing_deadline = started + budget.mul_f32(DRAWING_SHARE);
-        let collision_deadline = started + budget.mul_f32(COLLISION_SHARE);
-
         if input.now >= self.next_edit && input.edits != *self.streamer.edits() {
             self.streamer.set_edits(input.edits.clone())?;
             self.next_edit = input.now + EDIT_INTERVAL;
+            self.rush_until = input.now + EDIT_RUSH;
         }
-        let solid = &mut self.collision.ground;
         let have_anchors_moved =
-            solid.update(&input.anchors, input.collision_cell_size, &self.streamer);
+            self.collision.ground.update(&input.anchors, input.collision_cell_size, &self.streamer);
+        let is_rushed = input.now < self.rush_until || self.is_anchor_in_danger(&input.anchors);
+        let is_building_turn = self.is_building_turn && !is_rushed;
+
+        let started = Instant::now();
+        let budget =
+            input.deadline.saturating_duration_since(started) * if is_rushed { RUSH } else { 1 };
+        let drawing_deadline = started + budget.mul_f32(DRAWING_SHARE);
+        let collision_deadline =
+            (is_building_turn || is_rushed).then(|| started + budget.mul_f32(COLLISION_SHARE));
+        let is_solid =
+            self.collision.update(&self.streamer, &self.grid, &input.placement, collision_deadline);
+        let solid = &self.collision.ground;
         let pinned: Vec<_> = solid.chunks().iter().copied().chain(self.surveys.pins()).collect();
         let demand = Demand {
             viewers: &input.viewers,
             pinned: &pinned,
             whole_globe: true,
+            keep_choice: is_building_turn,
             morph_time: input.morph_time,
         };
         let mut replaced = 0;
@@ -209,14 +229,15 @@ impl ActivePlanet {
             drawing.list(&self.streamer);
         }
         self.surveys.collect(&self.streamer);
-        let is_solid =
-            self.collision.update(&self.streamer, &self.grid, &input.placement, collision_deadline);
         let scattered = self.step_layers(&input, have_anchors_moved);
         self.place(input.placement, input.appearance);
-        self.is_ready = is_solid
+        self.is_ready = !is_building_turn
+            && is_solid
             && self.streamer.pending() == 0
             && !self.streamer.is_morphing()
             && self.layers.iter().flatten().all(|layer| layer.field.is_complete());
+        let has_backlog = !is_solid || self.streamer.pending() > 0;
+        self.is_building_turn = has_backlog && !is_building_turn;
 
         // Only an asynchronous script can lose a request. With any other producer, a late answer
         // means that the machine is busy, and a real failure comes back as an error.
@@ -229,6 +250,15 @@ impl ActivePlanet {
             &self.streamer,
         )?;
         scattered.map(|()| FrameOutput { script_call, faults, replaced })
+    }
+
+    fn is_anchor_in_danger(&self, anchors: &[Anchor]) -> bool {
+        let is_in_danger = |anchor: &Anchor| {
+            let ground = self.streamer.ground_radius_at(anchor.position).unwrap_or(f64::INFINITY);
+            anchor.position.length() - ground <= anchor.distance
+                && !self.collision.is_solid_at(anchor.position)
+        };
+        !self.is_ready && anchors.iter().any(is_in_danger)
     }
 
     fn step_layers(&mut self, input: &FrameInput, have_anchors_moved: bool) -> Result<(), Problem> {

@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
+use super::tree::Slot;
 use crate::terrain::{ChunkId, Surface};
-
-/// The tree of chunks, in which each has its parent and its siblings, and beside it the pinned ones.
-pub(super) type Chunks = FxHashMap<ChunkId, Chunk>;
 
 /// Where a chunk stands with its builder.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,6 +39,7 @@ impl RadiusRange {
 /// Lengths are in planet radii, and angles are seen from the planet's centre.
 #[derive(Debug)]
 pub(super) struct Chunk {
+    pub id: ChunkId,
     pub centre: DVec3,
     /// The angle from the centre to the farthest corner.
     pub reach: f64,
@@ -57,30 +55,32 @@ pub(super) struct Chunk {
     /// An edit has outdated the surface, which is drawn until the next arrives.
     pub is_stale: bool,
 
-    pub surface: Option<Surface>,
+    pub surface: Option<Box<Surface>>,
     /// The caller has realised this surface or an earlier one, so the chunk can be drawn.
     pub is_resident: bool,
     /// The caller has yet to realise this surface.
     pub is_dirty: bool,
-    /// The last frame that wanted its children. `None` while it has none in the tree.
-    pub last_split: Option<u64>,
-    /// It was above the horizon in the last frame that wanted it.
+    /// `None` while it has none in the tree.
+    pub children: Option<[Slot; 4]>,
+    /// The number of the last selection that wanted them. Selections count from 1.
+    pub last_split: u32,
+    /// It was above the horizon in the last selection that wanted it.
     pub is_visible: bool,
-    /// Its screen error over the allowed one, in that frame.
+    /// Its screen error over the allowed one, in that selection.
     pub coarseness: f32,
     /// How far its children have morphed from it. At 0 they are not drawn.
     pub unfolded: f32,
     /// Its parent has had a new surface since it was realised.
     pub has_old_parent: bool,
-    /// The last frames that drew it and that pinned it. Frames count from 1.
-    pub last_drawn: u64,
-    pub last_pinned: u64,
+    pub is_drawn: bool,
+    pub is_pinned: bool,
 }
 
 impl Chunk {
     pub fn new(id: ChunkId, radii: RadiusRange) -> Self {
         let corners = id.corners();
         Self {
+            id,
             centre: corners.centre(),
             reach: angle_of_chord(corners.reach()),
             edge: corners.edge(),
@@ -92,13 +92,14 @@ impl Chunk {
             surface: None,
             is_resident: false,
             is_dirty: false,
-            last_split: None,
+            children: None,
+            last_split: 0,
             is_visible: true,
             coarseness: 0.0,
             unfolded: 0.0,
             has_old_parent: false,
-            last_drawn: 0,
-            last_pinned: 0,
+            is_drawn: false,
+            is_pinned: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Demand;
-use super::chunk::Chunks;
+use super::tree::{Chunks, Slot};
 use crate::terrain::ChunkId;
 
 /// Each level that is no longer wanted folds this many times faster than the one above it. Its chunks
@@ -28,7 +28,7 @@ struct Walk<'a> {
     whole_globe: bool,
     /// The share of a morph that this frame's time is worth.
     step: f32,
-    frame: u64,
+    selection: u32,
 }
 
 impl Cover {
@@ -37,7 +37,7 @@ impl Cover {
         chunks: &mut Chunks,
         demand: &Demand<'_>,
         elapsed: Duration,
-        frame: u64,
+        selection: u32,
     ) {
         self.drawn.clear();
         self.morphs.clear();
@@ -48,79 +48,72 @@ impl Cover {
         } else {
             elapsed.div_duration_f32(demand.morph_time)
         };
-        let mut walk = Walk { cover: self, chunks, whole_globe: demand.whole_globe, step, frame };
-        for root in ChunkId::all_at(0) {
-            walk.visit(root, 1.0, 1.0);
-        }
+        let mut walk =
+            Walk { cover: self, chunks, whole_globe: demand.whole_globe, step, selection };
+        Chunks::roots().for_each(|root| walk.visit(root, 1.0, 1.0));
     }
 }
 
 impl Walk<'_> {
-    /// Adds the chunks that cover `id` exactly once.
-    fn visit(&mut self, id: ChunkId, morph: f32, haste: f32) {
-        let chunk = &self.chunks[&id];
-        let is_wanted_split = chunk.last_split == Some(self.frame);
-        if (is_wanted_split || chunk.unfolded > 0.0) && self.visit_children(id, morph, haste) {
-            return;
-        }
-        let Some(chunk) = self.chunks.get_mut(&id) else { return };
-        if chunk.is_resident && (chunk.is_visible || self.whole_globe) {
-            chunk.last_drawn = self.frame;
-            self.cover.drawn.push(id);
+    /// Adds the chunks that cover one exactly once.
+    fn visit(&mut self, slot: Slot, morph: f32, haste: f32) {
+        let children = self.chunks[slot].children;
+        let is_covered =
+            children.is_some_and(|children| self.visit_children(slot, children, morph, haste));
+        let chunk = &mut self.chunks[slot];
+        chunk.is_drawn = !is_covered && chunk.is_resident && (chunk.is_visible || self.whole_globe);
+        if chunk.is_drawn {
+            self.cover.drawn.push(chunk.id);
             self.cover.morphs.push(morph);
             if morph < 1.0 && std::mem::take(&mut chunk.has_old_parent) {
-                self.cover.outdated.push(id);
+                self.cover.outdated.push(chunk.id);
             }
         }
     }
 
     /// Moves a chunk's children one step, and covers it with them unless they have folded into it.
-    fn visit_children(&mut self, id: ChunkId, morph: f32, haste: f32) -> bool {
-        let Some(children) = id.children() else { return false };
-        let parent = &self.chunks[&id];
-        let is_wanted = parent.last_split == Some(self.frame);
+    fn visit_children(&mut self, slot: Slot, children: [Slot; 4], morph: f32, haste: f32) -> bool {
+        let parent = &self.chunks[slot];
+        let is_wanted = parent.last_split == self.selection;
         let before = parent.unfolded;
         // A parent stands in whole until each child that has to be drawn is resident.
-        let is_ready = |child: &ChunkId| {
+        let is_ready = |child: Slot| {
             let child = &self.chunks[child];
             child.is_resident || (is_wanted && !child.is_visible && !self.whole_globe)
         };
-        let is_folding_deeper = || children.iter().any(|child| self.chunks[child].unfolded > 0.0);
-        let is_known_ready = self.whole_globe && before > 0.0;
+        let is_folding_deeper = || children.iter().any(|&child| self.chunks[child].unfolded > 0.0);
 
-        let unfolded = if !is_known_ready && !children.iter().all(is_ready) {
+        let unfolded = if (!is_wanted && before == 0.0) || !children.into_iter().all(is_ready) {
             0.0
         } else if is_wanted {
-            // Children wait for their parent's own morph, since they start from its finished shape.
             self.cover.is_morphing |= before < 1.0 && self.step < 1.0;
             let step = self.step * parent.coarseness.max(1.0).powi(2);
+            // Children wait for their parent's own morph, since they start from its finished shape.
             if morph < 1.0 { before } else { (before + step).min(1.0) }
         } else if self.step * haste < 1.0 && is_folding_deeper() {
             before
         } else {
             (before - self.step * haste).max(0.0)
         };
-        if unfolded != before {
-            self.set_unfolded(id, unfolded);
-        }
         if unfolded == 0.0 {
+            self.fold(slot);
             return false;
         }
+        self.chunks[slot].unfolded = unfolded;
         self.cover.is_morphing |= !is_wanted;
         let haste = if is_wanted { 1.0 } else { haste * HASTE_A_LEVEL };
-        for child in children {
-            self.visit(child, unfolded, haste);
-        }
+        children.into_iter().for_each(|child| self.visit(child, unfolded, haste));
         true
     }
 
-    /// At 0, all below the chunk folds with it.
-    fn set_unfolded(&mut self, id: ChunkId, unfolded: f32) {
-        let Some(chunk) = self.chunks.get_mut(&id) else { return };
-        let before = std::mem::replace(&mut chunk.unfolded, unfolded);
-        self.cover.has_hidden_stale |= unfolded == 0.0 && chunk.is_stale;
-        if unfolded == 0.0 && before > 0.0 {
-            id.children().into_iter().flatten().for_each(|child| self.set_unfolded(child, 0.0));
+    /// Takes all that is below a chunk off the screen.
+    fn fold(&mut self, slot: Slot) {
+        let chunk = &mut self.chunks[slot];
+        let was_unfolded = std::mem::take(&mut chunk.unfolded) > 0.0;
+        for child in chunk.children.filter(|_| was_unfolded).into_iter().flatten() {
+            self.chunks[child].is_drawn = false;
+            self.cover.has_hidden_stale |= self.chunks[child].is_stale;
+            self.fold(child);
         }
     }
 }

@@ -14,8 +14,12 @@ pub struct Demand<'a> {
     /// Chunks to bake and keep whether or not anyone sees them, the most urgent first. They do not wait
     /// for their parents. Those deeper than a handle can name are never baked.
     pub pinned: &'a [ChunkId],
-    /// Draws the ground behind the viewers' horizons too, coarsely, for any other camera.
+    /// Draws the ground behind the viewers' horizons too, coarsely, for any other camera. Chunks then
+    /// come in the order of their screen error, where otherwise the coarse ones come first.
     pub whole_globe: bool,
+    /// Goes on with the chunks that an earlier frame chose, though the viewers have moved. Choosing is
+    /// most of a frame's cost, so a caller with a backlog may do it only every other frame.
+    pub keep_choice: bool,
     /// How long four chunks take to morph from their parent, or back. They hurry if the view has
     /// left them far behind.
     pub morph_time: Duration,

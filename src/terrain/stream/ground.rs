@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Streamer;
-use super::chunk::RequestState;
+use super::chunk::{Chunk, RequestState};
 use crate::terrain::geometry::depth_of_edge;
 use crate::terrain::{ChunkId, GroundPoint, MAX_HANDLE_DEPTH, StreamSettings, Surface};
 
@@ -19,8 +19,10 @@ impl Streamer {
         coarse.dedup();
         let direction = point.normalize_or(DVec3::Y);
         let distance_to = |id: &ChunkId| {
-            let chunk = &self.chunks[id];
-            radius * chunk.distance(chunk.angle_from(direction), point.length() / radius)
+            let to_chunk = |chunk: &Chunk| {
+                chunk.distance(chunk.angle_from(direction), point.length() / radius)
+            };
+            radius * self.chunks.get(*id).map_or(f64::INFINITY, to_chunk)
         };
         coarse.retain(|id| distance_to(id) <= distance);
         coarse.sort_by_cached_key(|id| distance_to(id).to_bits());
@@ -29,13 +31,13 @@ impl Streamer {
 
     /// A chunk's latest surface.
     pub fn surface(&self, id: ChunkId) -> Option<&Surface> {
-        self.chunks.get(&id)?.surface.as_ref()
+        self.chunks.get(id)?.surface.as_deref()
     }
 
     /// The same if no edit has outdated it, with a number that changes whenever the surface does.
     pub fn current_surface(&self, id: ChunkId) -> Option<(&Surface, u64)> {
-        let chunk = self.chunks.get(&id).filter(|chunk| chunk.request == RequestState::Answered)?;
-        chunk.surface.as_ref().zip(chunk.arrival)
+        let chunk = self.chunks.get(id).filter(|chunk| chunk.request == RequestState::Answered)?;
+        chunk.surface.as_deref().zip(chunk.arrival)
     }
 
     /// The ground's distance from the centre in a direction, by the finest surface at hand there.
@@ -43,7 +45,7 @@ impl Streamer {
         let direction = direction.try_normalize()?;
         let finest = ChunkId::towards(direction, MAX_HANDLE_DEPTH);
         let at_hand = std::iter::successors(Some(finest), |id| id.parent())
-            .filter_map(|id| Some((id, self.chunks.get(&id)?)))
+            .filter_map(|id| Some((id, self.chunks.get(id)?)))
             .filter(|(_, chunk)| chunk.surface.is_some());
         let (id, _) = at_hand.max_by_key(|(id, chunk)| (!chunk.is_stale, id.depth()))?;
         let height = self.surface(id)?.height_at(id.corners().uv(direction));

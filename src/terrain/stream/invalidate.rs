@@ -8,7 +8,7 @@ use super::chunk::Chunk;
 use crate::terrain::checks::check_range;
 use crate::terrain::edits::{Area, PlacedEdits};
 use crate::terrain::geometry::ROOT_EDGE;
-use crate::terrain::{ChunkId, Edits, TerrainError};
+use crate::terrain::{Edits, TerrainError};
 
 /// Each regional edit adds a tag, and the process has only 4096 for all its planets. At this many,
 /// the tag with the fewest chunks is given up, and those chunks are requested again.
@@ -27,7 +27,7 @@ impl Streamer {
         // Any direction that can be normalised safely.
         check_range("the length of the region's direction", direction.length(), 1e-30, 1e30)?;
         let direction = direction.normalize();
-        self.invalidate_where(|_, chunk| chunk.angle_from(direction) <= angle)
+        self.invalidate_where(|chunk| chunk.angle_from(direction) <= angle)
     }
 
     /// The edits in force.
@@ -43,8 +43,8 @@ impl Streamer {
         let changes = self.edits.changes_to(&edits);
         if !changes.is_empty() {
             let root_texel = ROOT_EDGE / f64::from(self.settings.tile_res);
-            self.invalidate_where(|id, chunk| {
-                let texel_angle = root_texel / (1u64 << id.depth()) as f64;
+            self.invalidate_where(|chunk| {
+                let texel_angle = root_texel / (1u64 << chunk.id.depth()) as f64;
                 changes.touch(Area { centre: chunk.centre, reach: chunk.reach, texel_angle })
             })?;
         }
@@ -54,31 +54,30 @@ impl Streamer {
 
     fn invalidate_where(
         &mut self,
-        is_changed: impl Fn(ChunkId, &Chunk) -> bool,
+        is_changed: impl Fn(&Chunk) -> bool,
     ) -> Result<(), TerrainError> {
         self.inbox.add_tag()?;
-        for (_, chunk) in self.chunks.iter_mut().filter(|(id, chunk)| is_changed(**id, chunk)) {
+        for chunk in self.chunks.iter_mut().filter(|chunk| is_changed(chunk)) {
             chunk.forget_requests();
             chunk.is_stale = chunk.surface.is_some();
         }
         self.retire_spare_tags();
-        self.after_edit = true;
-        // The ground must not look ready before the next frame has counted what is pending.
-        self.pending = self.pending.max(1);
+        self.has_stale = true;
+        self.selected_for = None;
         Ok(())
     }
 
     /// Gives up the tags that no chunk uses, and one more if there are [`MOST_TAGS`].
     fn retire_spare_tags(&mut self) {
         let mut chunk_counts = FxHashMap::<u16, usize>::default();
-        for tag in self.chunks.values().filter_map(|chunk| chunk.tag) {
+        for tag in self.chunks.iter().filter_map(|chunk| chunk.tag) {
             *chunk_counts.entry(tag).or_default() += 1;
         }
         if chunk_counts.len() >= MOST_TAGS
             && let Some((&rarest, _)) = chunk_counts.iter().min_by_key(|(_, count)| **count)
         {
             chunk_counts.remove(&rarest);
-            let holders = self.chunks.values_mut().filter(|chunk| chunk.tag == Some(rarest));
+            let holders = self.chunks.iter_mut().filter(|chunk| chunk.tag == Some(rarest));
             holders.for_each(Chunk::forget_requests);
         }
         self.inbox.retire_tags(|tag| chunk_counts.contains_key(&tag));

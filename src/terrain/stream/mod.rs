@@ -9,20 +9,20 @@ mod invalidate;
 mod requests;
 mod select;
 mod settings;
+mod tree;
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use chunk::{Chunk, Chunks, RadiusRange, RequestState};
+use chunk::{RadiusRange, RequestState};
 use cover::Cover;
 pub use demand::{Demand, Fault, Frame, Realisation};
 use glam::DVec3;
 use requests::Requests;
-use select::Wanted;
 pub use settings::StreamSettings;
+use tree::{Chunks, Slot};
 
 use super::checks::check_range;
-use super::chunk::ROOT_COUNT;
 use super::edits::{Area, PlacedEdits};
 use super::submission::Editing;
 use super::{ChunkId, Inbox, Submission, SubmitQueue, Surface, TerrainError};
@@ -32,19 +32,25 @@ use super::{ChunkId, Inbox, Submission, SubmitQueue, Surface, TerrainError};
 pub struct Streamer {
     settings: StreamSettings,
     inbox: Inbox,
-    /// The one map of ready surfaces, and of the chunks that wait for one.
+    /// The one store of ready surfaces, and of the chunks that wait for one.
     chunks: Chunks,
     requests: Requests,
     cover: Cover,
     /// Those of the last frame.
-    pinned: Vec<ChunkId>,
+    pinned: Vec<(ChunkId, Slot)>,
     edits: PlacedEdits,
     now: Duration,
-    pending: usize,
+    /// The wanted chunks that are pending, the most urgent first.
+    pending: Vec<Slot>,
+    /// The viewers of the last selection, and whether it was of the whole globe. `None` before the first,
+    /// and after an edit.
+    selected_for: Option<(Vec<DVec3>, bool)>,
+    /// A surface has come, or a setting has changed, since that selection.
+    has_news: bool,
+    selections: u32,
     received: u64,
-    frame: u64,
-    /// There has been an edit since the last frame.
-    after_edit: bool,
+    /// An edit may have outdated chunks that are not in use.
+    has_stale: bool,
     reported: Vec<Fault>,
 }
 
@@ -55,18 +61,18 @@ impl Streamer {
         Ok(Self {
             inbox: queue.open(settings.tile_res, settings.queue_capacity())?,
             settings,
-            chunks: ChunkId::all_at(0)
-                .map(|id| (id, Chunk::new(id, RadiusRange::SPHERE)))
-                .collect(),
+            chunks: Chunks::new(),
             requests: Requests::default(),
             cover: Cover::default(),
             pinned: Vec::new(),
             edits: PlacedEdits { radius: settings.radius, ..PlacedEdits::default() },
             now: Duration::ZERO,
-            pending: ROOT_COUNT,
+            pending: Vec::new(),
+            selected_for: None,
+            has_news: false,
+            selections: 0,
             received: 0,
-            frame: 0,
-            after_edit: false,
+            has_stale: false,
             reported: Vec::new(),
         })
     }
@@ -83,8 +89,9 @@ impl Streamer {
         let kept = self.settings.tile_res.into();
         check_range("the tile_res of a running streamer", settings.tile_res, kept, kept)?;
         let before = std::mem::replace(&mut self.settings, settings);
+        self.has_news |= before != settings;
         if before.radius != settings.radius || before.chunk_res != settings.chunk_res {
-            self.chunks.values_mut().for_each(|chunk| chunk.is_dirty = chunk.surface.is_some());
+            self.chunks.iter_mut().for_each(|chunk| chunk.is_dirty = chunk.surface.is_some());
         }
         if before.radius != settings.radius {
             // An edit's lengths are in metres, so it now covers other ground.
@@ -114,33 +121,36 @@ impl Streamer {
         now: Duration,
         mut realise: impl FnMut(Realisation<'_>) -> ControlFlow<()>,
     ) -> Frame {
-        self.frame += 1;
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.now, now));
         let unpacked =
             self.inbox.drain().into_iter().filter_map(|answer| self.accept(answer, now)).collect();
-        let mut wanted = select::select(&mut self.chunks, demand, &self.settings, self.frame);
+        let has_selected = self.select(demand);
         let pinned = self.pin(demand.pinned);
-        let after_edit = std::mem::take(&mut self.after_edit);
-        wanted.sort_by_key(Wanted::priority);
 
-        let due = pinned.into_iter().chain(wanted.iter().map(|wanted| wanted.id));
+        let due = pinned.into_iter().chain(self.pending.iter().copied());
         let requests =
             self.requests.issue(&mut self.chunks, due, self.inbox.tag(), &self.settings, now);
-        self.realise_dirty(&wanted, &mut realise);
-        self.pending = wanted.iter().filter(|wanted| self.chunks[&wanted.id].is_pending()).count();
+        let has_realised = self.realise_dirty(&mut realise);
+        self.pending.retain(|&slot| self.chunks[slot].is_pending());
 
-        self.cover.update(&mut self.chunks, demand, elapsed, self.frame);
-        for id in std::mem::take(&mut self.cover.outdated) {
-            if let Some((surface, parent)) =
-                self.surface(id).zip(id.parent().and_then(|id| self.surface(id)))
-            {
-                // These are few, and cannot wait.
-                let _ = realise(Realisation { id, surface, parent });
+        let mut evicted = Vec::new();
+        if has_selected || has_realised || self.cover.is_morphing {
+            self.cover.update(&mut self.chunks, demand, elapsed, self.selections);
+            for id in std::mem::take(&mut self.cover.outdated) {
+                // These are few, and cannot wait for a frame with time to spare.
+                let _ = self.realisation(id).map(&mut realise);
             }
+            self.has_stale |= self.cover.has_hidden_stale;
         }
-        let has_stale = after_edit || self.cover.has_hidden_stale;
-        let evicted =
-            evict::evict(&mut self.chunks, self.settings.most_chunks(), self.frame, has_stale);
+        if !demand.keep_choice {
+            let drop_stale = std::mem::take(&mut self.has_stale);
+            evicted = evict::evict(
+                &mut self.chunks,
+                self.settings.most_chunks(),
+                self.selections,
+                drop_stale,
+            );
+        }
         Frame { requests, unpacked, evicted, faults: self.new_faults() }
     }
 
@@ -167,7 +177,8 @@ impl Streamer {
     /// The wanted chunks that are not yet realised as the builder now has them, unanswered ones
     /// included. At 0, the ground is ready.
     pub fn pending(&self) -> usize {
-        self.pending
+        // The ground must not look ready before a selection has counted what is pending.
+        self.pending.len().max((self.selected_for.is_none() || self.has_news).into())
     }
 
     /// The surfaces taken from the builder so far, with their normals.
@@ -177,57 +188,79 @@ impl Streamer {
 
     /// The chunks that have been realised and not evicted.
     pub fn resident_count(&self) -> usize {
-        self.chunks.values().filter(|chunk| chunk.is_resident).count()
+        self.chunks.iter().filter(|chunk| chunk.is_resident).count()
     }
 
-    /// Keeps `pinned` in the map, and lets go of those that were kept only because they were pinned.
-    /// Returns the ones that are not answered.
-    fn pin(&mut self, pinned: &[ChunkId]) -> Vec<ChunkId> {
-        let mut unanswered = Vec::new();
-        for &id in pinned {
-            let chunk =
-                self.chunks.entry(id).or_insert_with(|| Chunk::new(id, RadiusRange::SPHERE));
-            chunk.last_pinned = self.frame;
-            unanswered.extend((chunk.request != RequestState::Answered).then_some(id));
+    /// Chooses the chunks again if anything has changed. Returns whether it did.
+    fn select(&mut self, demand: &Demand<'_>) -> bool {
+        let is_current = self.selected_for.as_ref().is_some_and(|(viewers, whole_globe)| {
+            *whole_globe == demand.whole_globe
+                && (demand.keep_choice || (viewers == demand.viewers && !self.has_news))
+        });
+        if !is_current {
+            self.selections = self.selections.checked_add(1).unwrap_or(1);
+            self.pending =
+                select::select(&mut self.chunks, demand, &self.settings, self.selections);
+            self.selected_for = Some((demand.viewers.to_vec(), demand.whole_globe));
+            self.has_news = false;
         }
-        if self.pinned != pinned {
-            let before = std::mem::replace(&mut self.pinned, pinned.to_vec());
-            evict::unpin(&mut self.chunks, &before, self.frame);
-        }
-        unanswered
+        !is_current
     }
 
-    /// Hands new surfaces to the caller in the order of `wanted`, until this frame can take no more.
+    /// Keeps `pinned` among the chunks, and lets go of those that were kept only because they were
+    /// pinned. Returns the ones that are not answered.
+    fn pin(&mut self, pinned: &[ChunkId]) -> Vec<Slot> {
+        if !self.pinned.iter().map(|(id, _)| id).eq(pinned) {
+            let find = |&id| (id, self.chunks.find_or_add(id, RadiusRange::SPHERE));
+            let before = std::mem::replace(&mut self.pinned, pinned.iter().map(find).collect());
+            before.iter().for_each(|&(_, slot)| self.chunks[slot].is_pinned = false);
+            self.pinned.iter().for_each(|&(_, slot)| self.chunks[slot].is_pinned = true);
+            evict::unpin(&mut self.chunks, before.into_iter().map(|(id, _)| id));
+        }
+        let slots = self.pinned.iter().map(|&(_, slot)| slot);
+        slots.filter(|&slot| self.chunks[slot].request != RequestState::Answered).collect()
+    }
+
+    /// Hands new surfaces to the caller, the most urgent first, until this frame can take no more.
+    /// Returns whether there was any.
     fn realise_dirty(
         &mut self,
-        wanted: &[Wanted],
         mut realise: impl FnMut(Realisation<'_>) -> ControlFlow<()>,
-    ) {
-        let mut allowance = self.settings.max_bakes_per_frame;
-        for &Wanted { id, .. } in wanted {
-            let Some(chunk) = self.chunks.get_mut(&id).filter(|chunk| chunk.is_dirty) else {
+    ) -> bool {
+        let mut count = 0;
+        for &slot in &self.pending {
+            let chunk = &mut self.chunks[slot];
+            if !std::mem::take(&mut chunk.is_dirty) {
                 continue;
-            };
+            }
             chunk.is_resident = true;
-            chunk.is_dirty = false;
             chunk.has_old_parent = false;
-            allowance -= 1;
-            let surfaces = self.surface(id).zip(self.surface(id.parent().unwrap_or(id)));
-            let is_out_of_time = surfaces.is_some_and(|(surface, parent)| {
-                realise(Realisation { id, surface, parent }).is_break()
-            });
-            if is_out_of_time || allowance == 0 {
+            count += 1;
+            let id = chunk.id;
+            let is_out_of_time =
+                self.realisation(id).map(&mut realise).is_some_and(|flow| flow.is_break());
+            if is_out_of_time || count == self.settings.max_bakes_per_frame {
                 break;
             }
         }
+        count > 0
+    }
+
+    fn realisation(&self, id: ChunkId) -> Option<Realisation<'_>> {
+        Some(Realisation {
+            id,
+            surface: self.surface(id)?,
+            parent: self.surface(id.parent().unwrap_or(id))?,
+        })
     }
 
     /// Stores an answer in its chunk, or gives it back if it still needs normals or edits. One that an
     /// edit or a newer answer has overtaken is dropped.
     fn accept(&mut self, mut answer: Submission, now: Duration) -> Option<Submission> {
-        let is_current =
-            |chunk: &&mut Chunk| chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival;
-        let chunk = self.chunks.get_mut(&answer.id).filter(is_current)?;
+        let is_current = |chunk: &&mut chunk::Chunk| {
+            chunk.tag == Some(answer.tag) && chunk.arrival <= answer.arrival
+        };
+        let chunk = self.chunks.get_mut(answer.id).filter(is_current)?;
         if answer.editing == Editing::NotApplied && !self.edits.edits.is_empty() {
             let area = Area::of(&answer.id.corners(), self.settings.tile_res);
             if self.edits.touching(area).next().is_some() {
@@ -251,11 +284,11 @@ impl Streamer {
         chunk.arrival = answer.arrival;
         chunk.is_stale = false;
         chunk.is_dirty = true;
-        if chunk.surface.replace(answer.surface).is_some() {
-            for child in answer.id.children().into_iter().flatten() {
-                self.chunks.entry(child).and_modify(|child| child.has_old_parent = true);
-            }
+        chunk.surface = Some(Box::new(answer.surface));
+        for child in chunk.children.into_iter().flatten() {
+            self.chunks[child].has_old_parent = true;
         }
+        self.has_news = true;
         self.received += 1;
         None
     }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::StreamSettings;
-use super::chunk::{Chunks, RequestState};
+use super::chunk::RequestState;
+use super::tree::{Chunks, Slot};
 use crate::terrain::{ChunkId, Request};
 
 /// A request counts as lost after this many times the usual wait for an answer.
@@ -38,14 +39,14 @@ impl Requests {
     pub fn issue(
         &mut self,
         chunks: &mut Chunks,
-        wanted: impl Iterator<Item = ChunkId>,
+        wanted: impl Iterator<Item = Slot>,
         tag: u16,
         settings: &StreamSettings,
         now: Duration,
     ) -> Vec<Request> {
         let timeout = settings.request_timeout.max(self.latency * TIMEOUT_IN_LATENCIES);
         self.timeout = timeout;
-        self.in_flight.retain(|id| match chunks.get(id).map(|chunk| chunk.request) {
+        self.in_flight.retain(|id| match chunks.get(*id).map(|chunk| chunk.request) {
             Some(RequestState::Requested { at, .. }) if now.saturating_sub(at) < timeout => true,
             Some(RequestState::Requested { .. }) => {
                 self.first_timeout.get_or_insert(timeout);
@@ -61,8 +62,8 @@ impl Requests {
             .most_in_flight()
             .saturating_sub(self.in_flight.len())
             .min(settings.max_bakes_per_frame as usize);
-        let ask = |id: ChunkId| {
-            let chunk = chunks.get_mut(&id)?;
+        let ask = |slot: Slot| {
+            let chunk = &mut chunks[slot];
             chunk.request = match chunk.request {
                 RequestState::NotRequested => RequestState::Requested { at: now, repeats: 0 },
                 RequestState::Requested { at, repeats }
@@ -74,7 +75,7 @@ impl Requests {
                 _ => return None,
             };
             // A repeat keeps its handle, so that the first answer still counts if it comes after all.
-            Request::new(*chunk.tag.get_or_insert(tag), id)
+            Request::new(*chunk.tag.get_or_insert(tag), chunk.id)
         };
         let requests: Vec<_> = wanted.filter_map(ask).take(room).collect();
         self.in_flight.extend(requests.iter().map(|request| request.id));

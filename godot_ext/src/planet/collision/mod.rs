@@ -39,17 +39,17 @@ impl Collision {
         self.bodies.values_mut().for_each(|chunk| chunk.version = None);
     }
 
-    /// Builds the missing bodies until the deadline, and always at least one. Returns whether none is
-    /// missing any more.
+    /// Builds the missing bodies until the deadline if there is one, and then always at least one.
+    /// Returns whether none is missing any more.
     pub fn update(
         &mut self,
         streamer: &Streamer,
         grid: &ChunkGrid,
         placement: &Placement,
-        deadline: Instant,
+        deadline: Option<Instant>,
     ) -> bool {
         let mut is_complete = true;
-        let mut has_time = true;
+        let mut has_time = deadline.is_some();
         let mut unbuilt = Vec::new();
         for &id in self.ground.chunks() {
             let built = self.bodies.get(&id).map(|chunk| chunk.version);
@@ -58,7 +58,7 @@ impl Collision {
                 Some((surface, version)) if has_time => {
                     let mesh = grid.solid_mesh(id, surface, streamer.settings());
                     self.bodies.insert(id, ChunkBody::new(&mesh, grid, version, placement));
-                    has_time = Instant::now() < deadline;
+                    has_time = Some(Instant::now()) < deadline;
                 }
                 _ => {
                     is_complete = false;

@@ -83,7 +83,7 @@ pub struct BakedPlanet {
     memory_budget_mb: f64,
     /// The main thread's time in a frame. One chunk is always let through.
     #[export(range = (0.1, 16.0, 0.1, or_greater, suffix = "ms"))]
-    #[init(val = 0.7)]
+    #[init(val = 0.9)]
     frame_budget_ms: f64,
     /// The seconds before an unanswered request is reported and repeated. Raise it for a builder that downloads.
     #[export(range = (0.1, 60.0, 0.1, or_greater, suffix = "s"))]
