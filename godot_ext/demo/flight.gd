@@ -1,6 +1,6 @@
 extends Node3D
-## A flight from orbit to a walk on a planet of the Moon's radius, among trees and rocks. The craters
-## that are dug there are saved, and are there again the next time.
+## A flight from orbit to a walk on a planet of the Moon's radius, among trees and rocks.
+## The craters that are dug there are saved, and are there again the next time.
 
 const Props: GDScript = preload("flight_props.gd")
 const Walker: GDScript = preload("flight_walker.gd")
@@ -24,7 +24,7 @@ func _ready() -> void:
 	var has_craters: bool = ResourceLoader.exists(craters_path)
 	_planet.edits = load(craters_path) if has_craters else TerrainEdits.new()
 	_planet.scatter = Props.layers()
-	# The landing site is turned to the top, where the baked sky is the right way up, and made the origin.
+	# The landing site is turned to the top, where the sky is upright, and made the origin.
 	_planet.basis = Basis(Vector3.UP, 1.2) * Basis(Quaternion(LANDING, Vector3.UP))
 	_planet.move_origin(Vector3.UP * _planet.ground_radius_at(LANDING), [])
 	walker.planet = _planet

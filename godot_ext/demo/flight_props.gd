@@ -1,5 +1,5 @@
 extends RefCounted
-## The demo's trees and rocks, made from primitive meshes. Their sizes and colours are artistic choices.
+## The demo's trees and rocks. Their sizes and colours are artistic choices.
 
 
 static func layers() -> Array[ScatterLayer]:

@@ -1,6 +1,6 @@
 extends SceneTree
-## Makes the textures of the add-on's ground material: `-s tools/ground_textures.gd`. They are stored,
-## since making them takes most of a second. Their numbers are artistic choices.
+## Makes the textures of the add-on's ground material: `-s tools/ground_textures.gd`.
+## They are stored, since making them takes most of a second. Their look is an artistic choice.
 
 const FOLDER: String = "res://addons/ovenbird/shaders"
 
