@@ -1,5 +1,5 @@
 extends "suite.gd"
-## Opens the files in released/, which version 0.1.0 of the add-on saved.
+## Opens the files in released/, which the Godot classes of version 0.1.0 saved.
 
 
 func test_its_scene_loads_whole():

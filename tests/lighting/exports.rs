@@ -24,7 +24,7 @@ const TARGETS: [Target; 8] = [
     Target::Exr,
 ];
 
-fn export(target: Target, size: u32) -> Export {
+pub fn export(target: Target, size: u32) -> Export {
     Export {
         target,
         settings: Settings { size, irradiance_size: 16, ..Settings::default() },
@@ -42,7 +42,7 @@ fn file_bytes(baked: &Baked) -> Vec<Vec<u8>> {
     baked.encode().unwrap().iter().map(bytes).collect()
 }
 
-fn files(export: Export, source: &HdrImage) -> Vec<CubeFile> {
+pub fn files(export: Export, source: &HdrImage) -> Vec<CubeFile> {
     let baked = export.bake(source, &Threads, &Unwatched).unwrap();
     file_bytes(&baked).iter().map(|bytes| CubeFile::from_bytes(bytes).unwrap()).collect()
 }

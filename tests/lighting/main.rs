@@ -24,6 +24,7 @@ mod payload;
 #[cfg(feature = "files")]
 mod placement;
 #[cfg(feature = "files")]
+mod range;
 mod real_inputs;
 mod rebake;
 mod schedulers;

@@ -12,7 +12,7 @@ use ovenbird::files::{compress_payload, decompress_payload, environment_preview}
 use ovenbird::{RowScheduler, Serial};
 
 use super::sun::Sunlight;
-use super::textures::{DrawnCubes, ProbeLayer, brightest_in, exact_cubemap};
+use super::textures::{DrawnCubes, ProbeLayer, exact_cubemap};
 use super::uniforms::Cubes;
 use crate::convert::{color, turn, vec3};
 use crate::error::{Problem, report};
@@ -248,7 +248,7 @@ impl BakedEnvironment {
 
     fn fill(&mut self, payload: Payload, brightest: Option<f32>, scheduler: &dyn RowScheduler) {
         let view = payload.view();
-        let brightest = brightest.unwrap_or_else(|| brightest_in(view.mips()[0]));
+        let brightest = brightest.unwrap_or_else(|| view.mips()[0].brightest());
         self.drawn.get_or_insert_with(DrawnCubes::new).fill(&view, brightest, scheduler);
         self.bake = Some(Bake {
             payload,

@@ -60,7 +60,7 @@ impl DrawnCubes {
 
     /// No radiance in the bake is above `brightest`.
     pub fn fill(&mut self, baked: &EnvMapView<'_>, brightest: f32, scheduler: &dyn RowScheduler) {
-        self.exponent = exponent_for(brightest.max(brightest_in(baked.irradiance())));
+        self.exponent = exponent_for(brightest.max(baked.irradiance().brightest()));
         let gain = 2f32.powi(-self.exponent);
         let mips = faces(baked.mips(), SHARED_EXPONENT, gain, &|_| (), scheduler);
         self.radiance.create_from_images(&mips);
@@ -99,10 +99,6 @@ pub fn exact_cubemap(mips: &[CubeView<'_>], gain: f32) -> Gd<Cubemap> {
     let mut cubemap = Cubemap::new_gd();
     cubemap.create_from_images(&faces(mips, EXACT, gain, &|_| (), &ovenbird::Threads));
     cubemap
-}
-
-pub fn brightest_in(cube: CubeView<'_>) -> f32 {
-    cube.texels().map(|[r, g, b, _]| r.max(g).max(b)).fold(0.0, f32::max)
 }
 
 /// It is 0 for any ordinary sky, whose texels are then the light itself.

@@ -69,7 +69,7 @@ impl<'a> Report<'a> {
         }
         if record.dimmed > 0 {
             tell(format_args!(
-                "note: {name}: {} texels were dimmed to {}, the most that {format} holds; --extract-sun or --exposure would keep that light",
+                "note: {name}: {} texels were above {}, the most that {format} holds, so their light was spread as far as there was room; --extract-sun or --exposure would keep it in place",
                 record.dimmed,
                 format.brightest(),
             ));

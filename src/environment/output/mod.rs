@@ -4,4 +4,5 @@ pub(super) mod cube;
 pub(super) mod harmonics;
 pub(super) mod payload;
 pub mod shading;
+mod spread;
 pub(super) mod view;

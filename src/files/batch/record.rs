@@ -21,7 +21,7 @@ pub struct Record {
     pub color_space: String,
     /// What was wrong with the source's values, if anything.
     pub repairs: Option<Repairs>,
-    /// The texels that were scaled down into the format's range.
+    /// The texels that were beyond the format's range, and whose excess went to those round them.
     pub dimmed: usize,
     /// The sun that was taken out, in the target's world.
     pub sun: Option<Sun>,

@@ -10,7 +10,7 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
 use crate::RunError;
-use crate::environment::{CubeView, Texel};
+use crate::environment::{Cube, CubeView, Texel};
 use crate::schedule::lanes::vectorised;
 use crate::schedule::pages::Pages;
 
@@ -18,7 +18,7 @@ const BC6H: CompressionVariant = CompressionVariant::BC6H(BC6HSettings::fast());
 /// The edge of a BC6H block.
 const BLOCK: usize = 4;
 
-/// How a texel is stored. A colour beyond a format's range is scaled down whole, so it keeps its hue.
+/// How a texel is stored. In a file, light beyond a format's range is spread to the texels round it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum TexelFormat {
@@ -40,7 +40,7 @@ impl fmt::Display for TexelFormat {
 
 pub(in crate::files) struct EncodedCube {
     pub bytes: Pages<u8>,
-    /// The texels that were scaled down into the format's range.
+    /// The texels that were beyond the format's range.
     pub dimmed: usize,
 }
 
@@ -53,6 +53,12 @@ impl TexelFormat {
             // 511 / 512 of 2¹⁶: the largest mantissa at the largest exponent.
             Self::Rgb9e5 => 65_408.0,
         }
+    }
+
+    /// A sky whose light is below this comes out with steps of over 1%, or black.
+    pub(in crate::files) fn dimmest(self) -> f32 {
+        // The others' smallest step is 2⁻²⁴.
+        if self == Self::Rgba32f { 0.0 } else { 100.0 / (1 << 24) as f32 }
     }
 
     /// The bytes of a texel, or of BC6H's block.
@@ -75,6 +81,13 @@ impl TexelFormat {
         cube: CubeView<'_>,
         gain: f32,
     ) -> Result<EncodedCube, RunError> {
+        let limit = self.brightest() / gain;
+        let is_beyond = |texel: &Texel| Vec4::from(*texel).truncate().max_element() > limit;
+        let overflows = self != Self::Rgba32f && cube.brightest() > limit;
+        let dimmed = if overflows { cube.texels().filter(is_beyond).count() } else { 0 };
+        let spread = overflows.then(|| cube.spread_within(limit));
+        let cube = spread.as_ref().map_or(cube, Cube::view);
+
         let size = cube.size() as usize;
         let face_bytes = self.face_bytes(cube.size());
         let mut bytes = Pages::zeroed(6 * face_bytes)?;
@@ -82,8 +95,9 @@ impl TexelFormat {
         let rows = size.min(BLOCK);
         let strips = cube.bytes().par_chunks(rows * size * size_of::<Texel>());
         let targets = bytes.par_chunks_mut(face_bytes * rows / size);
-        let encode = |(strip, target)| self.encode_rows(strip, size, gain, target);
-        let dimmed = strips.zip(targets).map(encode).sum();
+        strips.zip(targets).for_each(|(strip, target)| {
+            self.encode_rows(strip, size, gain, target);
+        });
         Ok(EncodedCube { bytes, dimmed })
     }
 

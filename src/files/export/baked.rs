@@ -24,7 +24,7 @@ pub struct Baked {
 
 /// One file of a bake, ready to write.
 pub struct Encoded<'a> {
-    /// The texels that were scaled down into the format's range.
+    /// The texels that were beyond the format's range, and whose excess went to those round them.
     pub dimmed: usize,
     body: Body<'a>,
 }
@@ -44,10 +44,14 @@ impl Export {
     ) -> Result<Baked, ExportError> {
         self.check()?;
         let settings = self.resolved_settings();
-        Ok(Baked {
-            export: *self,
-            cubes: bake_payload_watched(source, &settings, scheduler, watcher)?,
-        })
+        let cubes = bake_payload_watched(source, &settings, scheduler, watcher)?;
+        let brightest = cubes.view().irradiance().brightest() * FRAC_1_PI;
+        let format = self.texel_format();
+        // A black sky is black in any format.
+        if brightest > 0.0 && brightest < format.dimmest() {
+            return Err(ExportError::TooDim { brightest, format });
+        }
+        Ok(Baked { export: *self, cubes })
     }
 }
 
@@ -57,9 +61,10 @@ impl Baked {
         self.cubes.view()
     }
 
-    /// The diffuse light, in the target's world.
+    /// The diffuse light, in the target's world. It is [windowed](Harmonics::windowed).
     pub fn harmonics(&self) -> Harmonics {
         Harmonics::of_irradiance(self.view().irradiance(), self.export.target.convention().lookup)
+            .windowed()
     }
 
     /// [`environment_preview`](crate::files::environment_preview), as the target reads the cubes.

@@ -28,6 +28,14 @@ pub enum ExportError {
     /// The target lights matte surfaces from the last mip, which would be a mirror.
     #[error("1 mip was given; {0} needs at least 2, since it takes diffuse light from the last")]
     OneMip(Target),
+    /// The format would turn the sky black, or nearly so.
+    #[error("the sky's diffuse light is at most {brightest:e}, and {format} holds little below {:.0e}; raise the exposure, or take rgba32f", format.dimmest())]
+    TooDim {
+        /// The most light on a white matte surface.
+        brightest: f32,
+        /// The format.
+        format: TexelFormat,
+    },
     /// The bake was refused, or failed.
     #[error(transparent)]
     Bake(#[from] EnvError),
