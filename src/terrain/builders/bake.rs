@@ -69,7 +69,8 @@ impl Kernel for SurfaceKernel<'_> {
             form: self.builder.terrain.gpu_form(job.gpu())?,
             tile_res: self.tile_res,
             height_scale: self.builder.height_scale(),
-            terrain: &*self.builder.terrain,
+            texel_cost: self.builder.terrain.texel_cost(),
+            origins: &|site| self.builder.terrain.origins(site),
         };
         bake.record(job, self.sites, self.surfaces)
     }

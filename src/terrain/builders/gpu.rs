@@ -5,8 +5,8 @@
 
 use wgpu::{BindingResource, Buffer, ComputePipeline, TextureView};
 
-use super::builder::Terrain;
 use super::site::Site;
+use super::texels::Origin;
 use crate::gpu::{Job, shared_struct};
 use crate::terrain::Surface;
 use crate::terrain::geometry::Tile;
@@ -43,7 +43,8 @@ pub(super) struct SurfaceBake<'t> {
     pub form: GpuForm,
     pub tile_res: u32,
     pub height_scale: f32,
-    pub terrain: &'t dyn Terrain,
+    pub texel_cost: Cost,
+    pub origins: &'t dyn Fn(&Site) -> Vec<Origin>,
 }
 
 impl SurfaceBake<'_> {
@@ -77,11 +78,11 @@ impl SurfaceBake<'_> {
             tiles.push(Tile { brushes_end: brushes.len() as u32, ..site.tile });
         }
         // A brush is about as much work as an octave of noise, which is one unit.
-        let texel_cost = self.terrain.texel_cost() + (brushes.len() / sites.len()) as Cost;
+        let texel_cost = self.texel_cost + (brushes.len() / sites.len()) as Cost;
         let dispatch_texels = (gpu.slice_cost() / texel_cost).max(1) as usize;
         let tiles = gpu.upload("tiles", &tiles);
         let brushes = gpu.upload("brushes", &brushes);
-        let origins: Vec<_> = sites.iter().flat_map(|site| self.terrain.origins(site)).collect();
+        let origins: Vec<_> = sites.iter().flat_map(self.origins).collect();
         let origins = (!origins.is_empty()).then(|| gpu.upload("origins", &origins));
         // A texel takes one word in each of a surface's four arrays.
         let output = gpu.storage::<[u32; 4]>("surfaces", texels);

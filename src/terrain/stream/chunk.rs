@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use glam::DVec3;
 
-use super::tree::Slot;
 use crate::terrain::{ChunkId, Surface};
+
+/// A chunk's place in its streamer's array. It holds until that chunk is removed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Slot(pub u32);
 
 /// Where a chunk stands with its builder.
 #[derive(Debug, Clone, Copy, PartialEq)]

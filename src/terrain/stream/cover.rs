@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::Demand;
-use super::tree::{Chunks, Slot};
+use super::chunk::Slot;
+use super::tree::Chunks;
 use crate::terrain::ChunkId;
 
 /// Each level that is no longer wanted folds this many times faster than the one above it. Its chunks

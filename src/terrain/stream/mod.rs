@@ -14,13 +14,13 @@ mod tree;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use chunk::{RadiusRange, RequestState};
+use chunk::{RadiusRange, RequestState, Slot};
 use cover::Cover;
 pub use demand::{Demand, Fault, Frame, Realisation};
 use glam::DVec3;
 use requests::Requests;
 pub use settings::StreamSettings;
-use tree::{Chunks, Slot};
+use tree::Chunks;
 
 use super::checks::check_range;
 use super::edits::{Area, PlacedEdits};

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::StreamSettings;
-use super::chunk::RequestState;
-use super::tree::{Chunks, Slot};
+use super::chunk::{RequestState, Slot};
+use super::tree::Chunks;
 use crate::terrain::{ChunkId, Request};
 
 /// A request counts as lost after this many times the usual wait for an answer.

@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 
 use glam::DVec3;
 
-use super::chunk::{Chunk, RadiusRange};
-use super::tree::{Chunks, Slot};
+use super::chunk::{Chunk, RadiusRange, Slot};
+use super::tree::Chunks;
 use super::{Demand, StreamSettings};
 
 /// A margin for peaks and pits that fall between a chunk's texels, as a share of its relief.

@@ -7,13 +7,9 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::chunk::{Chunk, RadiusRange};
+use super::chunk::{Chunk, RadiusRange, Slot};
 use crate::terrain::ChunkId;
 use crate::terrain::chunk::ROOT_COUNT;
-
-/// A chunk's place in the array. It holds until that chunk is removed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
-pub(super) struct Slot(u32);
 
 /// The tree of chunks, in which each has its parent and its siblings, and beside it the pinned ones.
 #[derive(Debug)]

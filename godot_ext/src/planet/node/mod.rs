@@ -1,6 +1,7 @@
 //! The planet node: its properties and the state of its streaming. Its other methods are in `places`
 //! and `queries`, and what it does in each frame is in `frame`.
 
+mod followed;
 mod frame;
 mod places;
 mod queries;
@@ -9,11 +10,11 @@ mod signals;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use followed::{Followed, PreciseCentre};
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
-use ovenbird::terrain::{Edits, MAX_HANDLE_DEPTH, StreamSettings};
-use places::{Followed, PreciseCentre};
-use signals::Announced;
+use ovenbird::terrain::{ChunkId, Edits, MAX_HANDLE_DEPTH, StreamSettings};
+use rustc_hash::FxHashSet;
 
 use super::active::ActivePlanet;
 use super::backoff::Backoff;
@@ -145,7 +146,8 @@ pub struct BakedPlanet {
     viewer_id: Option<InstanceId>,
     followed: Followed,
     precise_centre: Option<PreciseCentre>,
-    announced: Announced,
+    /// The chunks that scripts have been told are drawn.
+    announced: FxHashSet<ChunkId>,
     /// `None` while the node is in no world.
     active: Option<ActivePlanet>,
     /// The builder as it was when `active` last took it.

@@ -6,6 +6,7 @@ use ovenbird::glam::DVec3;
 use ovenbird::terrain::Anchor;
 
 use super::BakedPlanet;
+use super::followed::PreciseCentre;
 use crate::convert::{dvec3, vector3};
 use crate::error::{Problem, report};
 use crate::planet::collision::Placement;
@@ -14,22 +15,6 @@ use crate::planet::space::{Space, numbers_of, point_of};
 
 /// Where there is no viewer and no camera, the planet is streamed as if seen from here, in radii.
 const DEFAULT_VIEWER: DVec3 = DVec3::new(0.0, 0.0, 3.0);
-
-/// By id, since the nodes may be freed first.
-#[derive(Default)]
-pub struct Followed {
-    viewers: Vec<InstanceId>,
-    /// Each with its own distance, if it has one.
-    anchors: Vec<(InstanceId, Option<f64>)>,
-}
-
-/// The planet's centre in the world, which the node's own position can only come near.
-#[derive(Clone, Copy)]
-pub struct PreciseCentre {
-    centre: DVec3,
-    /// It holds for as long as the node stays here.
-    global_position: Vector3,
-}
 
 #[godot_api(secondary)]
 impl BakedPlanet {

@@ -1,8 +1,7 @@
 //! Telling scripts which chunks have come and gone.
 
 use godot::prelude::*;
-use ovenbird::terrain::{ChunkId, handle_encode};
-use rustc_hash::FxHashSet;
+use ovenbird::terrain::handle_encode;
 
 use super::BakedPlanet;
 use crate::convert::vectors;
@@ -10,24 +9,20 @@ use crate::convert::vectors;
 const APPEARED: &str = "chunk_appeared";
 const DISAPPEARED: &str = "chunk_disappeared";
 
-/// The chunks that scripts have been told are drawn.
-#[derive(Default)]
-pub struct Announced(FxHashSet<ChunkId>);
-
 impl BakedPlanet {
     /// A script that connects late hears of all that is drawn by then. The signals are deferred, since a
     /// handler may call the planet.
     pub(super) fn announce_chunks(&mut self) {
         if !self.base().has_connections(APPEARED) && !self.base().has_connections(DISAPPEARED) {
-            return self.announced.0.clear();
+            return self.announced.clear();
         }
         let drawn = self.active.as_ref().map_or(&[][..], |active| active.streamer.drawn());
-        let before = std::mem::replace(&mut self.announced.0, drawn.iter().copied().collect());
+        let before = std::mem::replace(&mut self.announced, drawn.iter().copied().collect());
         let number = |id| handle_encode(0, id).unwrap_or_default().to_variant();
         let gone = before
-            .difference(&self.announced.0)
+            .difference(&self.announced)
             .map(|&id| vec![DISAPPEARED.to_variant(), number(id)]);
-        let new = self.announced.0.difference(&before).map(|&id| {
+        let new = self.announced.difference(&before).map(|&id| {
             let corners =
                 vectors(id.corners().at_radius(self.radius).map(|corner| corner.as_vec3()));
             vec![APPEARED.to_variant(), number(id), id.depth().to_variant(), corners.to_variant()]

@@ -1,8 +1,10 @@
 //! The settings that a user chooses.
 
-use super::tables::LACUNARITY;
 use crate::terrain::TerrainError;
 use crate::terrain::checks::check_range;
+
+/// The ratio of one octave's frequency to the last. At exactly 2, their lattices would line up.
+pub(super) const LACUNARITY: f32 = 2.03;
 
 /// An Earth-like planet from simplex noise. Its sea is flat, at height 0, and its peaks reach about 1.
 ///

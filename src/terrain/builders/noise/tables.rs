@@ -6,13 +6,10 @@
 
 use glam::{DVec3, Vec3, vec3};
 
-use super::provider::NoiseProvider;
+use super::provider::{LACUNARITY, NoiseProvider};
 use crate::gpu::shared_struct;
 use crate::noise::{hash, split_point};
 use crate::terrain::builders::texels::Origin;
-
-/// The ratio of one octave's frequency to the last. At exactly 2, their lattices would line up.
-pub(super) const LACUNARITY: f32 = 2.03;
 
 /// From this octave on, a chunk leaves out what its texels are too coarse for. Together those octaves
 /// are under a ten-thousandth of a peak, and a coarse chunk has too few digits to place them.
