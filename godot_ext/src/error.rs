@@ -59,6 +59,8 @@ pub enum Problem {
     NoPlanetShader,
     #[error("the planet has left the scene tree, or its builder has failed or been replaced")]
     PlanetGone,
+    #[error("layer {0} of scatter: {1}")]
+    Scatter(usize, Box<Problem>),
     #[error("the baker has shut down")]
     ShutDown,
     #[error(transparent)]

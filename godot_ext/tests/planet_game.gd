@@ -147,6 +147,26 @@ func test_moving_the_origin_bakes_nothing_and_loses_no_digit():
 	check(planet.from_planet(marker).distance_to(Vector3(-12, -5, 14)) < 1e-4, "the marker")
 	check(planet.received_count() == received, "it baked again")
 
+	var scene = PackedScene.new()
+	planet.viewer = null
+	scene.pack(planet)
+	ResourceSaver.save(scene, "user://planet.tscn")
+	var loaded = load("user://planet.tscn").instantiate()
+	add_child(loaded)
+	check(loaded.from_planet(marker).distance_to(Vector3(-12, -5, 14)) < 1e-4, "saved and loaded")
+
+
+func test_a_sleeping_body_falls_into_a_new_crater():
+	var planet = await landed(HeightMapBuilder.new(), MOON)
+	var body = with_shape(RigidBody3D.new(), BoxShape3D.new())
+	body.position = Vector3.UP * 0.6
+	await until(func(): return body.sleeping, "it sleeps")
+	planet.edits = TerrainEdits.new()
+	planet.edits.dig(planet.to_planet(body.position), 6.0, 2.0, 0.5)
+	await settled(planet)
+	await physics_frames(120)
+	check(absf(body.position.y + 1.5) < 0.1, body.position)
+
 
 func test_twenty_anchored_bodies_come_to_rest_all_over_a_planet_with_no_viewer():
 	var planet = BakedPlanet.new()

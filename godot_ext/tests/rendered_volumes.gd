@@ -140,9 +140,8 @@ func test_a_region_is_baked_again_and_fades_in():
 		wall.material_override = glowing(Color.BLUE)
 	volume.fade_time = 1e6
 	await volume.bake_region(AABB(far - ROOM / 2.0, ROOM)).result()
-	# The probes between the rooms see the same walls from outside, and count a little.
-	check_color(volume.sample_irradiance(far, Vector3.UP), Color.BLUE, 0.04, "in the region")
-	check_color(volume.sample_irradiance(-far, Vector3.UP), Color.RED, 0.04, "outside it")
+	check_color(volume.sample_irradiance(far, Vector3.UP), Color.BLUE, 0.02, "in the region")
+	check_color(volume.sample_irradiance(-far, Vector3.UP), Color.RED, 0.02, "outside it")
 	check_color(await seen_from(far + Vector3.UP, ball.position), Color.RED, 0.05, "not yet")
 	volume.fade_time = 0.0
 	check_color(await seen_from(far + Vector3.UP, ball.position), Color.BLUE, 0.05, "faded in")

@@ -24,14 +24,6 @@ pub struct ProbeVolume {
     pub(super) is_buried: Vec<bool>,
 }
 
-/// One of the eight probes round a point.
-struct Corner {
-    light: Vec3,
-    /// Its trilinear weight.
-    share: f32,
-    visibility: f32,
-}
-
 impl ProbeVolume {
     /// Even in a white room, the bounce after this many adds a few percent at most.
     pub const MOST_BOUNCES: u32 = 16;
@@ -44,11 +36,6 @@ impl ProbeVolume {
     /// A probe's weight halves when a point is this share of the longest step behind what it sees. At
     /// the thickness of a wall, about a tenth of a step, it is under a thousandth.
     pub const SOFTNESS: f32 = 0.04;
-    /// A hidden probe counts in full if its light is within this share of what is in sight. Probes in one
-    /// room differ by about so much.
-    pub const ALIKE: f32 = 0.3;
-    /// From this difference on, it counts only by its visibility.
-    pub const UNLIKE: f32 = 0.7;
     /// The weight of a buried probe. It is less than that of any other in the same cell.
     pub const BURIED_WEIGHT: f32 = 1e-20;
 
@@ -136,33 +123,18 @@ impl ProbeVolume {
     /// The light from the eight probes round a point, and the best visibility among them.
     fn interpolate(&self, point: Vec3, normal: Vec3) -> (Vec3, f32) {
         let (cell, across) = self.grid.locate(point);
-        let corners: [_; 8] = std::array::from_fn(|corner| {
-            let offset = corner_offset(corner);
-            let share = Vec3::select(offset.cmpeq(IVec3::ONE), across, 1.0 - across);
+        let mut sum = Vec4::ZERO;
+        let mut seen = 0f32;
+        for offset in (0..8).map(corner_offset) {
             let probe = self.grid.probe_at(cell + offset);
-            Corner {
-                light: self.light[probe].diffuse(normal).max(Vec3::ZERO),
-                // No share is quite 0, since the probe may be the only one that sees the point.
-                share: (share + 1e-3).element_product(),
-                visibility: self.visibility(probe, point),
-            }
-        });
-        let mean = |trust: &dyn Fn(&Corner) -> f32| {
-            let weighted =
-                |corner: &Corner| corner.light.extend(1.0) * (corner.share * trust(corner));
-            let sum: Vec4 = corners.iter().map(weighted).sum();
-            sum.truncate() / sum.w
-        };
-        let in_sight = mean(&|corner| corner.visibility);
-        let seen = corners.iter().map(|corner| corner.visibility).fold(0.0, f32::max);
-        // Leaving out each hidden probe would draw the outline of whatever hides it, as a sharp shadow.
-        // So one is kept if its light is much like that of those in sight, which can leak little.
-        let likeness = |light: Vec3| {
-            let contrast =
-                (light - in_sight).abs().element_sum() / (light.max(in_sight).element_sum() + 1e-9);
-            ((Self::UNLIKE - contrast) / (Self::UNLIKE - Self::ALIKE)).clamp(0.0, 1.0)
-        };
-        (mean(&|corner| corner.visibility.max(likeness(corner.light))), seen)
+            let visibility = self.visibility(probe, point);
+            // No share is quite 0, since the probe may be the only one that sees the point.
+            let share = Vec3::select(offset.cmpeq(IVec3::ONE), across, 1.0 - across) + 1e-3;
+            let light = self.light[probe].diffuse(normal).max(Vec3::ZERO);
+            sum += light.extend(1.0) * (share.element_product() * visibility);
+            seen = seen.max(visibility);
+        }
+        (sum.truncate() / sum.w, seen)
     }
 
     /// From 1 where the probe sees the point, down towards 0. It never is 0, so that a point which no

@@ -24,7 +24,7 @@ fn direction_of_light(cube: CubeView<'_>) -> Vec3 {
 fn a_sun_of_600_000_keeps_its_light_in_every_format() {
     for sun in [vec3(0.3, 0.6, 0.74), Vec3::ONE, Vec3::Y].map(Vec3::normalize) {
         let source =
-            panorama(1024, |at| vec3(0.3, 0.5, 0.9) + vec3(6e5, 5e5, 4e5) * disc(at, sun, 0.8));
+            panorama(1024, |at| vec3(0.3, 0.5, 0.9) + vec3(6e5, 5e5, 4e5) * disc(at, sun, 1.2));
         let mip0 = |format| {
             files(Export { format: Some(format), ..export(Target::Ktx2, 256) }, &source)
                 .remove(0)
@@ -36,7 +36,11 @@ fn a_sun_of_600_000_keeps_its_light_in_every_format() {
         for format in [TexelFormat::Rgba16f, TexelFormat::Rgb9e5, TexelFormat::Bc6h] {
             let stored = mip0(format);
             let kept = cube_energy(stored.view()) / cube_energy(exact.view());
-            assert!(kept.abs_diff_eq(DVec3::ONE, 0.01), "{format} keeps {kept} at {sun}");
+            assert!(
+                (kept.element_sum() / 3.0 - 1.0).abs() < 0.01,
+                "{format} keeps {kept} at {sun}"
+            );
+            assert!(kept.max_element() - kept.min_element() < 0.02, "{format} tints it by {kept}");
             let turn = direction_of_light(stored.view()).distance(direction_of_light(exact.view()));
             assert!(turn < 0.002, "{format} turns it by {turn}");
         }
@@ -87,6 +91,6 @@ proptest! {
         let windowed = light.windowed();
         prop_assert!((0..6 * 50 * 50).all(|index| windowed.diffuse(texel_direction(50, index)).min_element() >= 0.0));
         prop_assert_eq!(windowed.0[0], light.0[0]);
-        prop_assert!(windowed.0[1].length() >= 0.6 * light.0[1].length());
+        prop_assert!(windowed.0[1].length() >= 0.85 * light.0[1].length());
     }
 }

@@ -129,10 +129,13 @@ impl ActivePlanet {
         let radius = self.streamer.settings().radius;
         let mut outcome = Ok(());
         self.layers.resize_with(recipes.len(), || None);
-        for (layer, recipe) in self.layers.iter_mut().zip(recipes) {
+        for (index, (layer, recipe)) in self.layers.iter_mut().zip(recipes).enumerate() {
             if layer.as_ref().map(|layer| &layer.recipe) != recipe.as_ref() {
                 let made = recipe.map(|recipe| ActiveLayer::new(recipe, radius)).transpose();
-                *layer = made.map_err(|problem| outcome = Err(problem)).ok().flatten();
+                *layer = made
+                    .map_err(|problem| outcome = Err(Problem::Scatter(index, problem.into())))
+                    .ok()
+                    .flatten();
             }
         }
         outcome

@@ -73,12 +73,7 @@ impl Table {
                 ProbeVolume::SOFTNESS,
                 ProbeVolume::BURIED_WEIGHT,
             ),
-            Vec4::new(
-                Tiles::EDGE as f32,
-                Tiles::ACROSS as f32,
-                ProbeVolume::ALIKE,
-                ProbeVolume::UNLIKE,
-            ),
+            Vec4::new(Tiles::EDGE as f32, Tiles::ACROSS as f32, 0.0, 0.0),
         ]);
         let mut first_tile_row = 0;
         for VolumeBox { placed, grid, tiles } in volumes {

@@ -17,8 +17,6 @@ const COSINE_LOBE: [f64; 9] = [1.0, 2.0 / 3.0, 2.0 / 3.0, 2.0 / 3.0, 0.25, 0.25,
 /// be lower by about this share of its mean.
 const SEARCH_EDGE: u32 = 16;
 const SEARCH_MARGIN: f32 = 0.01;
-/// This many find the least smoothing to a thousandth.
-const HALVINGS: u32 = 10;
 
 /// The least-squares fit of E / π: a colour to multiply by each of [`BASIS`](Self::BASIS).
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,30 +66,18 @@ impl Harmonics {
             .sum()
     }
 
-    /// The same total light, smoothed just enough that [`diffuse`](Self::diffuse) is nowhere negative.
+    /// The same total light, blended towards its mean just enough that [`diffuse`](Self::diffuse) is
+    /// nowhere negative. A lone sun, which is the worst case, keeps 86% of its contrast.
     pub fn windowed(&self) -> Self {
-        // Band l is divided by 1 + λ l² (l + 1)², which smooths least for a given fall in curvature.
-        let with = |smoothing: f32| {
-            let gain = |l: usize| 1.0 / (1.0 + smoothing * (l * (l + 1)).pow(2) as f32);
-            Self(std::array::from_fn(|i| self.0[i] * gain(i.isqrt())))
-        };
-        let normals: Vec<_> = (0..texel_count(SEARCH_EDGE))
-            .map(|index| texel_direction(SEARCH_EDGE, index))
-            .collect();
-        let is_positive = |light: Self| {
-            let floor = light.0[0] * SEARCH_MARGIN;
-            normals.iter().all(|&normal| light.diffuse(normal).cmpge(floor).all())
-        };
-        if is_positive(*self) {
-            return *self;
-        }
-        // A lone sun, which is the worst that light can be, needs less than a quarter of this range.
-        let [mut too_little, mut enough] = [0.0f32, 1.0];
-        for _ in 0..HALVINGS {
-            let middle = too_little.midpoint(enough);
-            *(if is_positive(with(middle)) { &mut enough } else { &mut too_little }) = middle;
-        }
-        with(enough)
+        let mean = self.0[0];
+        let normals =
+            (0..texel_count(SEARCH_EDGE)).map(|index| texel_direction(SEARCH_EDGE, index));
+        let dip = mean - normals.map(|normal| self.diffuse(normal)).fold(mean, Vec3::min);
+        let allowed = mean * (1.0 - SEARCH_MARGIN);
+        let gain = Vec3::select(dip.cmpgt(allowed), allowed / dip, Vec3::ONE).min_element();
+        let mut windowed = *self * gain;
+        windowed.0[0] = mean;
+        windowed
     }
 
     /// The same light, turned by a rotation.

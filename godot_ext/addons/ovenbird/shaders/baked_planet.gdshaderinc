@@ -84,7 +84,7 @@ vec3 baked_bytes(float number) {
 }
 
 // A texel's colour in the first column, and its normal in the second.
-mat3 baked_tile_texel(ivec2 at, int layer, bool is_parent) {
+mat3 baked_ground_texel(ivec2 at, int layer, bool is_parent) {
 	int n = baked_chunk_layout.x;
 	// Row y has n - y texels.
 	vec4 numbers = baked_chunk_texel(baked_chunk_layout.y + at.y * (2 * n + 1 - at.y) / 2 + at.x, layer);
@@ -102,9 +102,9 @@ mat3 baked_tile_at(vec2 uv, int layer, bool is_parent) {
 	vec2 f = point - vec2(float(x), float(y));
 	// The cell between four texels is two triangles. On the diagonal only the near one is inside.
 	bool is_far = f.x + f.y > 1.0 && x + y < n - 2;
-	mat3 corner = baked_tile_texel(ivec2(x, y) + ivec2(int(is_far)), layer, is_parent);
-	mat3 across = baked_tile_texel(ivec2(x + 1, y), layer, is_parent);
-	mat3 down = baked_tile_texel(ivec2(x, y + 1), layer, is_parent);
+	mat3 corner = baked_ground_texel(ivec2(x, y) + ivec2(int(is_far)), layer, is_parent);
+	mat3 across = baked_ground_texel(ivec2(x + 1, y), layer, is_parent);
+	mat3 down = baked_ground_texel(ivec2(x, y + 1), layer, is_parent);
 	f = is_far ? 1.0 - f.yx : f;
 	return corner * (1.0 - f.x - f.y) + across * f.x + down * f.y;
 }

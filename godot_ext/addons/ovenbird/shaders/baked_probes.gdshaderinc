@@ -78,7 +78,6 @@ vec4 baked_tile_texel(vec2 tile, vec3 place, float edge) {
 BakedLight baked_interpolate(int row, vec3 point, BakedSurface surface) {
 	vec4 constants = baked_cell(0, 1);
 	vec2 tiling = baked_cell(0, 2).xy;
-	vec2 contrasts = baked_cell(0, 2).zw;
 	vec4 counts = baked_cell(row, 5);
 	vec4 steps = baked_cell(row, 6);
 	vec3 first = baked_cell(row, 7).xyz;
@@ -87,10 +86,7 @@ BakedLight baked_interpolate(int row, vec3 point, BakedSurface surface) {
 	vec3 diffuse_place = baked_cube_place(surface.normal);
 	vec3 specular_place = baked_cube_place(surface.reflection);
 
-	// Each probe's light, with its trilinear share and with its visibility.
-	vec4 diffuse[8];
-	vec4 specular[8];
-	vec4 in_sight = vec4(0.0);
+	BakedLight sum = BakedLight(vec4(0.0), vec4(0.0));
 	float seen = 0.0;
 	for (int corner = 0; corner < 8; corner++) {
 		vec3 offset = vec3(ivec3(corner, corner >> 1, corner >> 2) & ivec3(1));
@@ -109,21 +105,10 @@ BakedLight baked_interpolate(int row, vec3 point, BakedSurface surface) {
 		float visibility = nearness < 0.0 ? constants.w : 1.0 / (1.0 + hidden * hidden);
 
 		vec3 share = 1.0 - abs(in_steps - at) + 1e-3;
-		diffuse[corner] = vec4(baked_tile_texel(tile, diffuse_place, tiling.x).rgb, share.x * share.y * share.z);
-		specular[corner] = vec4(baked_tile_texel(tile, specular_place, tiling.x).rgb, visibility);
-		in_sight += vec4(diffuse[corner].rgb, 1.0) * (diffuse[corner].a * visibility);
+		float weight = share.x * share.y * share.z * visibility;
+		sum.irradiance += vec4(baked_tile_texel(tile, diffuse_place, tiling.x).rgb, 1.0) * weight;
+		sum.radiance += vec4(baked_tile_texel(tile, specular_place, tiling.x).rgb, 1.0) * weight;
 		seen = max(seen, visibility);
-	}
-	in_sight /= in_sight.a;
-
-	BakedLight sum = BakedLight(vec4(0.0), vec4(0.0));
-	for (int corner = 0; corner < 8; corner++) {
-		vec3 light = diffuse[corner].rgb;
-		float contrast = dot(abs(light - in_sight.rgb), vec3(1.0)) / (dot(max(light, in_sight.rgb), vec3(1.0)) + 1e-9);
-		float likeness = clamp((contrasts.y - contrast) / (contrasts.y - contrasts.x), 0.0, 1.0);
-		float weight = diffuse[corner].a * max(specular[corner].a, likeness);
-		sum.irradiance += vec4(light, 1.0) * weight;
-		sum.radiance += vec4(specular[corner].rgb, 1.0) * weight;
 	}
 	return BakedLight(vec4(sum.radiance.rgb / sum.radiance.a, seen), vec4(sum.irradiance.rgb / sum.irradiance.a, seen));
 }

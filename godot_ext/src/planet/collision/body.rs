@@ -1,7 +1,7 @@
 //! A static body on the physics server, at a point of a planet.
 
-use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::{PhysicsServer3D, PhysicsShapeQueryParameters3D, ProjectSettings};
 use godot::prelude::*;
 use ovenbird::glam::DVec3;
 
@@ -17,6 +17,37 @@ pub struct Placement {
     pub owner: InstanceId,
 }
 
+/// The most bodies that are looked at round one chunk, its neighbours and their trees included.
+const MOST_WOKEN: i32 = 1024;
+
+impl Placement {
+    /// Wakes the bodies within `reach` of a point of the planet. Jolt lets a body sleep on when the
+    /// ground under it is replaced, so it would hang over a new crater.
+    pub fn wake_near(&self, point: DVec3, reach: f32) {
+        // Physics on a thread of its own cannot be queried outside its step.
+        if ProjectSettings::singleton()
+            .get_setting("physics/3d/run_on_separate_thread")
+            .booleanize()
+        {
+            return;
+        }
+        let mut server = PhysicsServer3D::singleton();
+        let Some(mut state) = server.space_get_direct_state(self.physics_space) else { return };
+        let sphere = Owned(server.sphere_shape_create());
+        server.shape_set_data(sphere.0, &reach.to_variant());
+        let mut query = PhysicsShapeQueryParameters3D::new_gd();
+        query.set_shape_rid(sphere.0);
+        query.set_transform(self.space.frame_at(point));
+        for found in state.intersect_shape_ex(&query).max_results(MOST_WOKEN).done().iter_shared() {
+            if let Ok(body) = found.get_or_nil("rid").try_to::<Rid>()
+                && server.body_get_mode(body).ord() >= BodyMode::RIGID.ord()
+            {
+                server.body_set_state(body, BodyState::SLEEPING, &false.to_variant());
+            }
+        }
+    }
+}
+
 /// Frees its id when it is dropped.
 pub struct Owned(pub Rid);
 
@@ -28,7 +59,7 @@ impl Drop for Owned {
 
 pub struct Body {
     body: Owned,
-    origin: DVec3,
+    pub origin: DVec3,
 }
 
 impl Body {

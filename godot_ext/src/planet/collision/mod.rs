@@ -23,6 +23,8 @@ struct ChunkBody {
     // The body is dropped before its shape.
     body: Body,
     _shape: Owned,
+    /// From the body's origin to its farthest vertex.
+    reach: f32,
     /// The streamer's number for the surface that it was made from.
     version: Option<u64>,
 }
@@ -57,7 +59,10 @@ impl Collision {
                 Some((_, version)) if built == Some(Some(version)) => {}
                 Some((surface, version)) if has_time => {
                     let mesh = grid.solid_mesh(id, surface, streamer.settings());
-                    self.bodies.insert(id, ChunkBody::new(&mesh, grid, version, placement));
+                    let chunk = ChunkBody::new(&mesh, grid, version, placement);
+                    if let Some(old) = self.bodies.insert(id, chunk) {
+                        placement.wake_near(old.body.origin, old.reach);
+                    }
                     has_time = Some(Instant::now()) < deadline;
                 }
                 _ => {
@@ -109,7 +114,8 @@ impl ChunkBody {
         let data = vdict! { "faces" => &faces, "backface_collision" => false };
         server.shape_set_data(shape.0, &data.to_variant());
         let body = Body::new(shape.0, Transform3D::IDENTITY, mesh.origin, placement);
-        Self { body, _shape: shape, version: Some(version) }
+        let reach = mesh.positions.iter().map(|position| position.length()).fold(0.0, f32::max);
+        Self { body, _shape: shape, reach, version: Some(version) }
     }
 }
 

@@ -10,7 +10,7 @@ mod signals;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use followed::{Followed, PreciseCentre};
+use followed::Followed;
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
 use ovenbird::terrain::{ChunkId, Edits, MAX_HANDLE_DEPTH, StreamSettings};
@@ -141,11 +141,15 @@ pub struct BakedPlanet {
     #[init(val = 1)]
     collision_layer: u32,
 
+    /// The planet's centre in the world, in 64 bits, and then the global position at which that holds.
+    /// [method move_origin] sets it, and it is saved with the scene.
+    #[var(usage_flags = [STORAGE])]
+    precise_centre: PackedFloat64Array,
+
     surroundings: Surroundings,
     /// By id, since the node may be freed first.
     viewer_id: Option<InstanceId>,
     followed: Followed,
-    precise_centre: Option<PreciseCentre>,
     /// The chunks that scripts have been told are drawn.
     announced: FxHashSet<ChunkId>,
     /// `None` while the node is in no world.

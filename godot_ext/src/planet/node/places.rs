@@ -6,7 +6,6 @@ use ovenbird::glam::DVec3;
 use ovenbird::terrain::Anchor;
 
 use super::BakedPlanet;
-use super::followed::PreciseCentre;
 use crate::convert::{dvec3, vector3};
 use crate::error::{Problem, report};
 use crate::planet::collision::Placement;
@@ -80,7 +79,7 @@ impl BakedPlanet {
             node.set_global_position(*position);
         }
         let global_position = this.get_global_position();
-        this.bind_mut().precise_centre = Some(PreciseCentre { centre, global_position });
+        this.bind_mut().precise_centre = numbers_of(&[centre, dvec3(global_position)]);
         for (_, node) in &mut moves {
             node.force_update_transform();
             node.reset_physics_interpolation();
@@ -120,8 +119,11 @@ impl BakedPlanet {
         let node = self.base();
         let Transform3D { basis, origin } =
             if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() };
-        let precise = self.precise_centre.filter(|precise| precise.global_position == origin);
-        Space::new(basis, precise.map_or(dvec3(origin), |precise| precise.centre))
+        let centre = match *self.precise_centre.as_slice().as_chunks().0 {
+            [centre, holds_at] if DVec3::from(holds_at) == dvec3(origin) => centre.into(),
+            _ => dvec3(origin),
+        };
+        Space::new(basis, centre)
     }
 
     /// `None` while the node is in no world.
