@@ -19,7 +19,7 @@ func test_every_snippet_runs():
 		var script = GDScript.new()
 		script.source_code = snippet
 		if not "extends " in snippet:
-			script.source_code = "func run(planet, mesh):\n" + snippet.indent("\t")
+			script.source_code = "func run(planet: BakedPlanet, mesh):\n" + snippet.indent("\t")
 		check(script.reload() == OK, snippet)
 		var planet = planet_of(null)
 		var mesh = MeshInstance3D.new()

@@ -326,7 +326,7 @@ func test_a_bad_argument_is_one_error_that_names_it():
 		"layer is 2": func(): planet.get_scattered(2, Vector3.ZERO, 1.0),
 		"radius is -1": func(): edits.dig(ABOVE, -1.0, 1.0),
 		"at is": func(): edits.raise("here", 1.0, 1.0),
-		"3 numbers": func(): edits.data = [1, 2, 3],
+		"3 numbers": func(): edits.data = PackedFloat64Array([1, 2, 3]).to_byte_array(),
 		"density": func(): planet.scatter = [layer, null],
 	}
 	for words in cases:

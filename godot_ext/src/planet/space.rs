@@ -82,3 +82,14 @@ pub fn points_of(name: &str, value: &Variant) -> Result<Vec<DVec3>, Problem> {
 pub fn numbers_of(points: &[DVec3]) -> PackedFloat64Array {
     bytemuck::cast_slice::<_, f64>(points).into()
 }
+
+/// For storing. A text scene would round those of a PackedFloat64Array that fit 32 bits to fewer digits.
+pub fn to_stored(numbers: &[f64]) -> PackedByteArray {
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
+/// The inverse of [`to_stored`]. A last number that is cut short becomes NaN.
+pub fn from_stored(bytes: &PackedByteArray) -> Vec<f64> {
+    let number = |bytes: &[u8]| bytes.try_into().map_or(f64::NAN, f64::from_le_bytes);
+    bytes.as_slice().chunks(size_of::<f64>()).map(number).collect()
+}

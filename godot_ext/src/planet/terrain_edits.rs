@@ -4,7 +4,7 @@ use godot::prelude::*;
 use ovenbird::glam::Vec3;
 use ovenbird::terrain::{Change, Edit, Edits};
 
-use super::space::point_of;
+use super::space::{from_stored, point_of, to_stored};
 use crate::error::{Problem, report};
 
 /// Craters, mounds, level places and paint, on top of any builder. Give it to [member BakedPlanet.edits].
@@ -17,7 +17,7 @@ use crate::error::{Problem, report};
 pub struct TerrainEdits {
     /// The edits as they are stored.
     #[var(get, set, usage_flags = [STORAGE])]
-    data: PhantomVar<PackedFloat64Array>,
+    data: PhantomVar<PackedByteArray>,
     pub(super) edits: Edits,
     base: Base<Resource>,
 }
@@ -89,13 +89,13 @@ impl TerrainEdits {
     }
 
     #[func]
-    fn get_data(&self) -> PackedFloat64Array {
-        self.edits.to_numbers().into()
+    fn get_data(&self) -> PackedByteArray {
+        to_stored(&self.edits.to_numbers())
     }
 
     #[func]
-    fn set_data(&mut self, data: PackedFloat64Array) {
-        let outcome = Edits::from_numbers(data.as_slice()).map(|edits| self.edits = edits);
+    fn set_data(&mut self, data: PackedByteArray) {
+        let outcome = Edits::from_numbers(&from_stored(&data)).map(|edits| self.edits = edits);
         self.conclude("TerrainEdits.data", outcome.map_err(Problem::from));
     }
 }

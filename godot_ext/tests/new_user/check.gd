@@ -19,6 +19,9 @@ func report(checks):
 ## The project leaves its picture of the saved room, for the exported game to compare.
 func look():
 	RenderingServer.directional_shadow_atlas_set_size(512, true)
+	# Godot leaks the locals of a coroutine whose node is freed while it waits.
+	while $Readme.material_override == null:
+		await get_tree().process_frame
 	$Readme.free()
 	var room = load("res://room.tscn").instantiate()
 	add_child(room)

@@ -144,7 +144,7 @@ pub struct BakedPlanet {
     /// The planet's centre in the world, in 64 bits, and then the global position at which that holds.
     /// [method move_origin] sets it, and it is saved with the scene.
     #[var(usage_flags = [STORAGE])]
-    precise_centre: PackedFloat64Array,
+    precise_centre: PackedByteArray,
 
     surroundings: Surroundings,
     /// By id, since the node may be freed first.

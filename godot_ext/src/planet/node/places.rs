@@ -10,7 +10,7 @@ use crate::convert::{dvec3, vector3};
 use crate::error::{Problem, report};
 use crate::planet::collision::Placement;
 use crate::planet::drawing::Appearance;
-use crate::planet::space::{Space, numbers_of, point_of};
+use crate::planet::space::{Space, from_stored, numbers_of, point_of, to_stored};
 
 /// Where there is no viewer and no camera, the planet is streamed as if seen from here, in radii.
 const DEFAULT_VIEWER: DVec3 = DVec3::new(0.0, 0.0, 3.0);
@@ -79,7 +79,8 @@ impl BakedPlanet {
             node.set_global_position(*position);
         }
         let global_position = this.get_global_position();
-        this.bind_mut().precise_centre = numbers_of(&[centre, dvec3(global_position)]);
+        this.bind_mut().precise_centre =
+            to_stored(bytemuck::cast_slice(&[centre, dvec3(global_position)]));
         for (_, node) in &mut moves {
             node.force_update_transform();
             node.reset_physics_interpolation();
@@ -119,7 +120,7 @@ impl BakedPlanet {
         let node = self.base();
         let Transform3D { basis, origin } =
             if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() };
-        let centre = match *self.precise_centre.as_slice().as_chunks().0 {
+        let centre = match *from_stored(&self.precise_centre).as_chunks().0 {
             [centre, holds_at] if DVec3::from(holds_at) == dvec3(origin) => centre.into(),
             _ => dvec3(origin),
         };
