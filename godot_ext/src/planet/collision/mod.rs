@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use body::Owned;
 pub use body::{Body, Placement};
-use godot::classes::PhysicsServer3D;
+use godot::classes::{PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 use ovenbird::glam::{DVec3, Vec3};
 use ovenbird::terrain::{ChunkGrid, ChunkId, ChunkMesh, SolidGround, Streamer};
@@ -106,7 +106,8 @@ impl ChunkBody {
         let mut corners: Vec<_> =
             clockwise(grid.triangles()).map(|index| mesh.positions[index as usize]).collect();
         // Jolt finds the edges that triangles share by their equal corners, and must keep them.
-        if server.is_class("GodotPhysicsServer3D") {
+        let engine = ProjectSettings::singleton().get_setting("physics/3d/physics_engine");
+        if ["DEFAULT", "GodotPhysics3D"].contains(&engine.to_string().as_str()) {
             corners.as_chunks_mut().0.iter_mut().for_each(widen);
         }
         let faces = vectors(corners);
