@@ -45,7 +45,8 @@ def in_bevy(folder):
     if not block.exists() or block.read_text() != lines:
         block.write_text(lines)
     cargo = ["cargo", "run", "--locked", "--quiet", "--package", "ovenbird_bevy_check", folder]
-    run(*cargo, cwd=HERE, env=os.environ | {"OVENBIRD_SNIPPET": str(block)})
+    # Debian's validation layer is too old for the debug information in Bevy's shaders.
+    run(*cargo, cwd=HERE, env=os.environ | {"OVENBIRD_SNIPPET": str(block), "WGPU_DEBUG": "0"})
 
 
 def with_cmgen(folder):
