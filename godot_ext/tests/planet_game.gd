@@ -156,6 +156,39 @@ func test_moving_the_origin_bakes_nothing_and_loses_no_digit():
 	check(loaded.from_planet(marker).distance_to(Vector3(-12, -5, 14)) < 1e-4, "saved and loaded")
 
 
+func test_a_change_counts_at_once_and_is_followed_by_ground_ready():
+	var planet = planet_of(HeightMapBuilder.new())
+	planet.edits = TerrainEdits.new()
+	var signals = []
+	planet.ground_ready.connect(func(): signals.append(true))
+	await settled(planet)
+	for change in [
+		func(): planet.edits.dig(-ABOVE, 0.01, 1.0),
+		func(): planet.scatter = [ScatterLayer.new()],
+		func(): planet.radius = 900.0,
+	]:
+		signals.clear()
+		change.call()
+		check(planet.ground_radius_at(ABOVE) == planet.radius, "the radius")
+		check(not planet.is_ground_ready(), "not yet")
+		await until(func(): return not signals.is_empty(), "the signal")
+
+
+func test_scattered_things_are_solid_for_an_anchor_that_comes_straight_down():
+	var planet = await landed(HeightMapBuilder.new(), MOON)
+	var rocks = ScatterLayer.new()
+	rocks.density = 0.05
+	rocks.shape = CylinderShape3D.new()
+	planet.scatter = [rocks]
+	for height in [90.0, 31.0, 1.0]:
+		planet.viewer.position = Vector3.UP * height
+		await frames(1)
+		await settled(planet)
+	await physics_frames(2)
+	var foot = planet.get_scattered(0, Vector3.ZERO, 25.0)[0].origin
+	check(physics_ray(foot + Vector3.UP * 9.0, foot - Vector3.UP).position.y > 0.7, foot)
+
+
 func test_a_sleeping_body_falls_into_a_new_crater():
 	var planet = await landed(HeightMapBuilder.new(), MOON)
 	var body = with_shape(RigidBody3D.new(), BoxShape3D.new())

@@ -193,8 +193,7 @@ impl ActivePlanet {
             self.next_edit = input.now + EDIT_INTERVAL;
             self.rush_until = input.now + EDIT_RUSH;
         }
-        let have_anchors_moved =
-            self.collision.ground.update(&input.anchors, input.collision_cell_size, &self.streamer);
+        self.collision.ground.update(&input.anchors, input.collision_cell_size, &self.streamer);
         let is_rushed = input.now < self.rush_until || self.is_anchor_in_danger(&input.anchors);
         let is_building_turn = self.is_building_turn && !is_rushed;
 
@@ -232,10 +231,11 @@ impl ActivePlanet {
             drawing.list(&self.streamer);
         }
         self.surveys.collect(&self.streamer);
-        let scattered = self.step_layers(&input, have_anchors_moved);
+        let scattered = self.step_layers(&input);
         self.place(input.placement, input.appearance);
         self.is_ready = !is_building_turn
             && is_solid
+            && input.edits == *self.streamer.edits()
             && self.streamer.pending() == 0
             && !self.streamer.is_morphing()
             && self.layers.iter().flatten().all(|layer| layer.field.is_complete());
@@ -264,14 +264,13 @@ impl ActivePlanet {
         !self.is_ready && anchors.iter().any(is_in_danger)
     }
 
-    fn step_layers(&mut self, input: &FrameInput, have_anchors_moved: bool) -> Result<(), Problem> {
+    fn step_layers(&mut self, input: &FrameInput) -> Result<(), Problem> {
         if self.layers.is_empty() || matches!(self.dispatcher.producer, Producer::Halted) {
             return Ok(());
         }
         let input = ScatterInput {
             viewers: &input.viewers,
             anchors: &input.anchors,
-            have_anchors_moved,
             streamer: &self.streamer,
             ground: &self.ground(self.streamer.edits().clone()),
             placement: &input.placement,

@@ -34,7 +34,10 @@ impl INode3D for BakedPlanet {
                 self.base_mut().set_process_internal(true);
                 self.base_mut().set_notify_transform(true);
             }
-            Node3DNotification::EXIT_WORLD => self.active = None,
+            Node3DNotification::EXIT_WORLD => {
+                self.active = None;
+                self.announce(&[]);
+            }
             Node3DNotification::INTERNAL_PROCESS => {
                 // Deferred, so that this borrow has ended, and every script has moved its camera.
                 let id = self.base().instance_id();
@@ -102,6 +105,17 @@ impl BakedPlanet {
 
     /// After a wrong setting, the planet goes on with the last good ones.
     pub(super) fn take_up_properties(&mut self) {
+        // So that `ground_ready` follows, even if no chunk has to be baked again.
+        if self.has_new_ground() {
+            self.active.iter_mut().for_each(|active| active.is_ready = false);
+        }
+        if self
+            .active
+            .as_ref()
+            .is_some_and(|active| active.streamer.settings().radius != self.radius)
+        {
+            self.announce(&[]);
+        }
         let streaming = self.synchronise();
         let shading = self.shading();
         let scatter = self.scatter.recipes().and_then(|recipes| {
@@ -118,7 +132,7 @@ impl BakedPlanet {
     }
 
     /// The properties as the library takes them. The height scale is left to the builder.
-    fn stream_settings(&self) -> StreamSettings {
+    pub(super) fn stream_settings(&self) -> StreamSettings {
         let timeout_seconds = self.request_timeout.min(LONGEST_TIMEOUT_SECONDS);
         StreamSettings {
             radius: self.radius,

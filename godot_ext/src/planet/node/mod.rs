@@ -20,8 +20,8 @@ use super::active::ActivePlanet;
 use super::backoff::Backoff;
 use super::fingerprint::fingerprint;
 use super::scatter::Layers;
+use super::space::point_of;
 use super::terrain_edits::TerrainEdits;
-use crate::convert::dvec3;
 use crate::error::report;
 use crate::lighting::{BakedEnvironment, Light, Surroundings};
 use crate::planet::drawing::Shading;
@@ -189,9 +189,9 @@ impl BakedPlanet {
     /// [method is_solid_at] whether a body is safe.
     #[func]
     fn is_ground_ready(&self) -> bool {
-        self.active.as_ref().is_some_and(|active| {
-            active.is_ready && *active.streamer.edits() == self.current_edits()
-        }) && self.built_from == self.builder_version()
+        self.active.as_ref().is_some_and(|active| active.is_ready)
+            && !self.has_new_ground()
+            && self.built_from == self.builder_version()
     }
 
     /// The chunks that the viewer needs and that are not on screen yet, unanswered requests included.
@@ -225,9 +225,12 @@ impl BakedPlanet {
     /// Bakes the ground again within `distance` of the point under `dir`, which is in the planet's own
     /// space. Call it when a script's terrain has changed there.
     #[func]
-    fn rebake_region(&mut self, dir: Vector3, distance: f64) {
+    fn rebake_region(&mut self, dir: Variant, distance: f64) {
         let Some(active) = &mut self.active else { return };
-        if let Err(problem) = active.invalidate_region(dvec3(dir), distance / self.radius) {
+        let angle = distance / self.radius;
+        if let Err(problem) =
+            point_of("dir", &dir).and_then(|dir| active.invalidate_region(dir, angle))
+        {
             report("BakedPlanet.rebake_region", &problem);
         }
     }
@@ -266,6 +269,20 @@ impl BakedPlanet {
             roughness: self.roughness,
             radius: self.radius as f32,
         }
+    }
+
+    /// Whether the radius, the edits or the scatter differ from what is being streamed.
+    fn has_new_ground(&self) -> bool {
+        self.active.as_ref().is_some_and(|active| {
+            // A layer that was refused is not streamed, and is not waited for.
+            let recipes = self.scatter.recipes().unwrap_or_default().into_iter();
+            let wanted = recipes.flatten().filter(|recipe| recipe.rules.check().is_ok());
+            let streamed = active.layers.iter().flatten().map(|layer| layer.recipe.clone());
+            (active.streamer.settings().radius != self.radius
+                && self.stream_settings().check().is_ok())
+                || *active.streamer.edits() != self.current_edits()
+                || (self.scatter.recipes().is_ok() && !wanted.eq(streamed))
+        })
     }
 
     fn current_edits(&self) -> Edits {

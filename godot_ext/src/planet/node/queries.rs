@@ -111,8 +111,15 @@ impl BakedPlanet {
 impl BakedPlanet {
     /// `None` outside the scene tree.
     fn ground(&mut self) -> Option<Ground> {
-        // A script may ask in `_ready`, before the planet's first frame.
-        if self.active.is_none() && self.base().is_inside_tree() {
+        // A script may ask before the planet's first frame, or just after it has changed the planet. To
+        // look for changes inside the builder too would take several times as long as most queries.
+        let has_radius = self
+            .active
+            .as_ref()
+            .is_some_and(|active| active.streamer.settings().radius == self.radius);
+        let has_builder =
+            self.built_from.map(|version| version.id) == self.builder.as_ref().map(Gd::instance_id);
+        if !(has_radius && has_builder) && self.base().is_inside_tree() {
             self.take_up_properties();
         }
         Some(self.active.as_ref()?.ground(self.current_edits()))

@@ -1,7 +1,7 @@
 //! Telling scripts which chunks have come and gone.
 
 use godot::prelude::*;
-use ovenbird::terrain::handle_encode;
+use ovenbird::terrain::{ChunkId, handle_encode};
 
 use super::BakedPlanet;
 use crate::convert::vectors;
@@ -16,7 +16,12 @@ impl BakedPlanet {
         if !self.base().has_connections(APPEARED) && !self.base().has_connections(DISAPPEARED) {
             return self.announced.clear();
         }
-        let drawn = self.active.as_ref().map_or(&[][..], |active| active.streamer.drawn());
+        let drawn = self.active.as_ref().map(|active| active.streamer.drawn().to_vec());
+        self.announce(&drawn.unwrap_or_default());
+    }
+
+    /// Tells scripts that these chunks are drawn, and no others.
+    pub(super) fn announce(&mut self, drawn: &[ChunkId]) {
         let before = std::mem::replace(&mut self.announced, drawn.iter().copied().collect());
         let number = |id| handle_encode(0, id).unwrap_or_default().to_variant();
         let gone = before

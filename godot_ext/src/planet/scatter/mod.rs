@@ -19,12 +19,13 @@ use crate::error::Problem;
 /// The cells of a layer that bake at once. More would keep the ground's own chunks waiting.
 const MOST_BAKING: usize = 3;
 
+/// An anchor may move this many metres before the solid instances are chosen again.
+const SLACK: f64 = 1.0;
+
 /// What a layer follows in one frame.
 pub struct ScatterInput<'a> {
     pub viewers: &'a [DVec3],
     pub anchors: &'a [Anchor],
-    /// The anchors have moved enough that other things may have to be solid.
-    pub have_anchors_moved: bool,
     pub streamer: &'a Streamer,
     pub ground: &'a Ground,
     pub placement: &'a Placement,
@@ -46,6 +47,8 @@ pub struct ActiveLayer {
     pub recipe: Recipe,
     pub field: ScatterField,
     baking: Vec<CellBake>,
+    /// The anchors that the bodies were chosen for.
+    solid_round: Vec<Anchor>,
 }
 
 impl ActiveLayer {
@@ -57,6 +60,7 @@ impl ActiveLayer {
             recipe,
             field,
             baking: Vec::new(),
+            solid_round: Vec::new(),
         })
     }
 
@@ -95,8 +99,14 @@ impl ActiveLayer {
             self.draw(cell, input.scenario);
             self.bodies.retain(|(owner, _), _| *owner != cell);
         }
-        if input.have_anchors_moved || !changed.is_empty() {
+        let has_stayed = |(old, new): (&Anchor, &Anchor)| {
+            old.distance == new.distance && old.position.distance(new.position) < SLACK
+        };
+        let have_stayed = self.solid_round.len() == anchors.len()
+            && self.solid_round.iter().zip(&anchors).all(has_stayed);
+        if !have_stayed || !changed.is_empty() {
             self.make_solid(&anchors, input.placement);
+            self.solid_round = anchors;
         }
         Ok(())
     }
