@@ -21,6 +21,8 @@ func _initialize() -> void:
 		_planet.builder.sea_level = -1.0
 		_planet.radius = RADII[title]
 		_planet.viewer = _viewer
+		# An edit may call for more detail, whose morph is not a wait for the edit.
+		_planet.morph_time = 0.0
 		_planet.edits = TerrainEdits.new()
 		root.add_child(_planet)
 		var cold: float = await _land(Vector3.UP)

@@ -30,7 +30,7 @@ const EDIT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A frame has this many times its budget while a player is waiting: for this long after an edit, and
 /// while an anchor that is near the ground has none under it.
-const RUSH: u32 = 4;
+const RUSH: u32 = 6;
 const EDIT_RUSH: Duration = Duration::from_millis(100);
 
 /// The node's state in one frame. Positions are in the planet's space.
