@@ -179,9 +179,17 @@ fn a_users_wgsl_takes_any_adapter_under_auto_and_none_under_cpu() {
 fn a_lost_device_of_the_callers_fails_its_tickets_by_name() {
     let Some((device, queue)) = common::own_device() else { return };
     let baker = Baker::from_device(device.clone(), queue).unwrap();
-    let running = baker.bake_environment(sky(64).unwrap(), endless()).unwrap();
-    until(|| running.progress() > 0.0);
-    device.destroy();
+    // The job's own thread destroys it, since wgpu panics if another is reading a buffer just then.
+    let running = baker.submit(JobKind::Lighting, move |scheduler, _| {
+        let lose_it = |done| {
+            if done > 0.0 {
+                device.destroy();
+            }
+            std::ops::ControlFlow::Continue(())
+        };
+        Ok(environment::bake_payload_watched(&sky(64)?, &endless(), scheduler, &lose_it)?)
+    });
+    let running = running.unwrap();
     for ticket in [running, baker.bake_environment(sky(64).unwrap(), quick()).unwrap()] {
         let outcome = ticket.wait();
         assert!(
