@@ -161,7 +161,8 @@ func test_requests_suit_a_typed_script_and_a_listed_resource_is_watched():
 func test_a_script_may_free_the_planet():
 	var builder = Builders.Manual.new()
 	var planet = planet_of(builder)
+	planet.collision_distance = 0.0
 	var id = planet.get_instance_id()
 	builder.on_request = func(): instance_from_id(id).free()
 	await frames(3)
-	check(builder.requests.size() >= 20 and not is_instance_valid(planet), "it is gone")
+	check(builder.requests.size() == 20 and not is_instance_valid(planet), "it is gone")

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::schedule::lanes::*;
+use crate::srgb::from_srgb;
 
 /// Four channels of eight bits.
 pub type Rgba8 = [u8; 4];
@@ -11,6 +12,12 @@ pub type Rgba8 = [u8; 4];
 #[inline]
 pub fn unpack_normal([x, y, z, _]: Rgba8) -> Vec3 {
     Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 127.5) - 1.0
+}
+
+/// The linear colour that a packed sRGB one stands for.
+#[inline]
+pub(super) fn unpack_srgb([red, green, blue, _]: Rgba8) -> Vec3 {
+    Vec3::from([red, green, blue].map(from_srgb))
 }
 
 /// Four bytes, with red in the lowest and an alpha of 255. The channels must not be NaN.

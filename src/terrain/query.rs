@@ -7,8 +7,8 @@ use super::builders::retouch::retouch;
 use super::builders::site::Site;
 use super::checks::unit_direction;
 use super::edits::PlacedEdits;
-use super::{Builder, Edits, Rgba8, StreamSettings, Surface, TerrainError, unpack_normal};
-use crate::srgb::from_srgb;
+use super::packing::unpack_srgb;
+use super::{Builder, Edits, StreamSettings, Surface, TerrainError, unpack_normal};
 use crate::{RowScheduler, Watcher};
 
 /// The directions baked at once, which bounds the memory of their one-texel surfaces.
@@ -41,7 +41,6 @@ impl GroundPoint {
         radius: f64,
         height_scale: f32,
     ) -> Self {
-        let linear = |[red, green, blue, _]: Rgba8| Vec3::from([red, green, blue].map(from_srgb));
         let normals = surface.normals().unwrap_or_default();
         let mut point = Self { elevation: 0.0, normal: Vec3::ZERO, color: Vec3::ZERO };
         // Heights are measured from the first, since the weights add up to 1 only roughly.
@@ -50,7 +49,7 @@ impl GroundPoint {
         for &(texel, weight) in texels {
             rise += (surface.heights[texel] - base) * weight;
             point.normal += unpack_normal(normals[texel]) * weight;
-            point.color += linear(surface.srgb_colors[texel]) * weight;
+            point.color += unpack_srgb(surface.srgb_colors[texel]) * weight;
         }
         let height = f64::from(base) + f64::from(rise);
         Self {

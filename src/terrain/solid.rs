@@ -58,9 +58,8 @@ pub struct SolidGround {
 }
 
 impl SolidGround {
-    /// Follows the anchors, with triangles whose edges are about `cell_size` metres near them. Returns
-    /// whether it chose the chunks anew.
-    pub fn update(&mut self, anchors: &[Anchor], cell_size: f64, streamer: &Streamer) -> bool {
+    /// Follows the anchors, with triangles whose edges are about `cell_size` metres near them.
+    pub fn update(&mut self, anchors: &[Anchor], cell_size: f64, streamer: &Streamer) {
         let settings = streamer.settings();
         let chunk_edge = cell_size * f64::from(settings.chunk_res);
         let rules = Rules {
@@ -78,7 +77,7 @@ impl SolidGround {
             && discs.len() == self.discs.len()
             && self.discs.iter().zip(&discs).all(has_stayed)
         {
-            return false;
+            return;
         }
 
         let mut share = 1.0;
@@ -94,7 +93,6 @@ impl SolidGround {
         self.share = (share < 1.0).then_some(share);
         self.rules = rules;
         self.discs = discs;
-        true
     }
 
     /// Nearest to an anchor first. None overlaps another.

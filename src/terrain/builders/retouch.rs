@@ -1,12 +1,10 @@
 //! Applying edits to a surface that came from a producer which knows nothing of them.
 
-use glam::Vec3;
-
 use super::cpu::{CpuForm, GroundFunction, rows_of};
 use super::site::Site;
 use super::texels::{Ground, Texels};
 use crate::schedule::lanes::*;
-use crate::srgb::from_srgb;
+use crate::terrain::packing::unpack_srgb;
 use crate::terrain::{Surface, unpack_normal};
 
 /// A normal that leans further than this cosine, 89°, is taken to lean that far, so its slope is finite.
@@ -25,10 +23,7 @@ impl GroundFunction for Finished<'_> {
         let Surface { heights, srgb_colors, normals, .. } = self.surface;
         let texel = |lane: usize| (first + lane).min(heights.len() - 1);
         let height = Floats::from_fn(simd, |lane| heights[texel(lane)]);
-        let color = Vectors::from_fn(simd, |lane| {
-            let [red, green, blue, _] = srgb_colors[texel(lane)];
-            Vec3::from([red, green, blue].map(from_srgb))
-        });
+        let color = Vectors::from_fn(simd, |lane| unpack_srgb(srgb_colors[texel(lane)]));
         let normal = normals.as_ref().map_or(direction, |normals| {
             Vectors::from_fn(simd, |lane| unpack_normal(normals[texel(lane)]))
         });

@@ -93,16 +93,16 @@ impl ScatterLayer {
         (on_a_root.log(4.0).ceil() as u8).min(ChunkId::MAX_DEPTH)
     }
 
-    /// The depth of the cells that are baked and shown whole. They are about as long as the layer's
-    /// distance, so that a few dozen surround a viewer.
+    /// The depth of the cells that are baked and shown whole. They are about 0.7 of the layer's
+    /// distance long, so that a few dozen surround a viewer.
     pub(super) fn cell_depth(&self, radius: f64) -> u8 {
         let lattice = self.lattice_depth(radius);
         depth_of_edge(0.7 * self.distance / radius)
             .clamp(lattice.saturating_sub(MOST_CELL_LEVELS), lattice)
     }
 
-    /// The depth of the chunks whose texels are about as far apart as an eighth of the spots are. For a
-    /// producer that bakes only whole chunks, those are fine enough to stand the instances on.
+    /// For a producer that bakes only whole chunks: the depth of those to stand the instances on. Each
+    /// has at most sixteen spots, so its texels are much closer together than they are.
     pub fn ground_depth(&self, radius: f64) -> u8 {
         self.lattice_depth(radius).saturating_sub(2)
     }
