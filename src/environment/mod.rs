@@ -14,6 +14,8 @@ mod source;
 
 mod output;
 
+mod fit;
+
 mod plan;
 
 pub(crate) mod kernels;
@@ -49,7 +51,11 @@ pub use source::sun::Sun;
 pub(crate) use {
     geometry::faces::{FACES, face_towards},
     geometry::shape::Shape,
+    options::ladder::{CUBE_UV_LEAST_TILE, Ladder, Sampler},
     options::settings::chain_length,
+    output::chain::Chain,
+    run::bake::bake_roughness,
+    run::chain::bake_chain,
     source::image::OVERFLOW,
     source::pixels::Pixels,
 };

@@ -208,7 +208,7 @@ pub enum Cause {
     },
     /// It is a cube map in a form that is not written here.
     #[error(
-        "its texels are not stored as any target stores them: as rgba32f, rgba16f, rgb9e5 or bc6h"
+        "its texels are not stored as any target stores them: as rgba32f, rgba16f, rgb9e5, bc6h or uastc"
     )]
     OtherTexels,
     /// The KTX2 library refused it.
@@ -217,6 +217,17 @@ pub enum Cause {
     /// It starts as JSON does, but is not.
     #[error("JSON: {0}")]
     Json(#[from] serde_json::Error),
+    /// It was to be verified, but is no file of the target that it was taken for.
+    #[error("it is not one of the files that {0} writes")]
+    NotOfTarget(super::Target),
+    /// It was to be verified, but holds a value that no bake does.
+    #[error("the file is damaged: its {level} holds {value}")]
+    Damaged {
+        /// `mip 2`, say.
+        level: String,
+        /// The NaN, infinity or negative number.
+        value: f32,
+    },
     /// Its bake failed.
     #[error(transparent)]
     Export(#[from] super::ExportError),

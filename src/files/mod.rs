@@ -7,6 +7,7 @@ mod containers;
 mod export;
 mod preview;
 mod read;
+mod verify;
 mod write;
 
 // What they share.
@@ -16,13 +17,13 @@ mod error;
 mod raster;
 mod srgb;
 
-pub use batch::{Batch, BatchError, Destination, Record, Times};
+pub use batch::{Batch, BatchError, Destination, Record, Times, Update};
 pub use compact::{compress_payload, decompress_payload};
 pub use containers::{Container, CubeFile, Notes, TexelFormat};
 
 pub use error::{Cause, FileError};
-pub use export::{Baked, Encoded, Export, ExportError, Target, TileFolder, Turn};
-pub use preview::{GlobePreview, environment_preview};
+pub use export::{Baked, Encoded, Export, ExportError, Recipe, Target, TileFolder, Turn};
+pub use preview::{Backdrop, GlobePreview, environment_preview};
 pub use read::{
     Description, ElevationError, ElevationReading, HeightEncoding, Layout, LevelSummary, Listing,
     NamedFaces, PICTURE_EXTENSIONS, Reading, Source, SourceFile, check_two_to_one, describe,
@@ -31,4 +32,5 @@ pub use read::{
 };
 
 pub use crate::srgb::from_srgb;
+pub use verify::{BakedFile, LevelVerdict, Verdict};
 pub use write::{Output, Staged, abandon_writes, check_distinct, check_replaceable, encode_png};

@@ -26,6 +26,9 @@ pub enum RunError {
         "a WGSL builder needs a GPU adapter, even a software one; the CPU back end cannot run it"
     )]
     NeedsGpu,
+    /// A texture's encoder failed.
+    #[error("the texels could not be encoded: {0}")]
+    Encoder(String),
     /// The system refused a thread.
     #[error("no thread could be started: {0}")]
     NoThread(String),

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use ovenbird::Cost;
 use ovenbird::environment::{Method, Settings};
 use ovenbird::files::{
-    Batch, Destination, Export, FileError, Listing, Source, Target, TexelFormat,
+    Backdrop, Batch, Destination, Export, FileError, Listing, Source, Target, TexelFormat, Update,
 };
 
 use crate::adapters::BackendArgs;
@@ -30,16 +30,31 @@ pub struct Args {
     /// How texels are stored [default: the target's own]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<TexelFormat>,
-    /// Compress KTX2, at a level up to 22; 0 turns it off for Bevy
+    /// Compress KTX2, at a level up to 22; 0 turns it off
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     zstd: Option<u8>,
+    /// The most bytes for a bake, such as 500k; picks the size and format that look best within it
+    #[arg(long, value_name = "BYTES", value_parser = crate::byte_count::parse)]
+    budget: Option<u64>,
+    /// Keep each texel the exact integral, and do not fit the mips to the engine's sampler
+    #[arg(long)]
+    exact: bool,
     /// Also write nine spherical-harmonic coefficients, as NAME_sh.json
     #[arg(long)]
     sh: bool,
-    /// Also write a picture of the sky, the mips and lit spheres
+    /// Also write a picture of the sky, the mips and lit spheres [default name: NAME_preview.png]
     #[arg(long, value_name = "OUT.png", value_parser = crate::png_path::parser())]
-    preview: Option<PathBuf>,
-    /// Replace files that Ovenbird did not write
+    preview: Option<Option<PathBuf>>,
+    /// Also write the sky as a tone-mapped panorama, NAME_backdrop.jpg
+    #[arg(long)]
+    backdrop: bool,
+    /// Blur the backdrop, from 0 to 1; 0.3 suits a page's background
+    #[arg(long, value_name = "ROUGHNESS")]
+    backdrop_blur: Option<f32>,
+    /// The backdrop's width [default: the source's, up to 2048]
+    #[arg(long, value_name = "PIXELS")]
+    backdrop_width: Option<u32>,
+    /// Bake sources whose files are up to date, and replace files that Ovenbird did not write
     #[arg(long)]
     force: bool,
     /// Print a line of JSON for each source, with the time of each stage
@@ -56,13 +71,13 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bake")]
 struct BakeArgs {
-    /// The edge of mip 0: a power of two from 16 to 2048
-    #[arg(long, default_value_t = Settings::default().size)]
-    size: u32,
+    /// The edge of mip 0: a power of two from 16 to 2048 [default: 512, or less for an engine if the source is small]
+    #[arg(long)]
+    size: Option<u32>,
     /// The edge of the irradiance cube: a power of two from 8 to 128
     #[arg(long, default_value_t = Settings::default().irradiance_size)]
     irradiance_size: u32,
-    /// The length of the mip chain [default: down to 4 x 4, or the target's own]
+    /// The length of the mip chain [default: down to 8 x 8, or the target's own]
     #[arg(long)]
     mips: Option<u32>,
     /// How to convolve
@@ -83,7 +98,7 @@ pub fn run(args: Args) -> Outcome {
     let BakeArgs { size, irradiance_size, mips, method, samples, clamp, clamp_mip0 } = args.bake;
     let rotation_degrees = args.reading.rotate;
     let settings = Settings {
-        size,
+        size: size.unwrap_or(Settings::default().size),
         irradiance_size,
         mips,
         method,
@@ -96,9 +111,19 @@ pub fn run(args: Args) -> Outcome {
     let (target, destination) = args.destination()?;
     let batch = Batch {
         reading: args.reading.reading(),
-        export: Export { target, settings, format: args.format, zstd: args.zstd },
+        export: Export {
+            target,
+            settings,
+            format: args.format,
+            zstd: args.zstd,
+            exact: args.exact,
+            size_follows_source: size.is_none() && (target.is_engine() || args.budget.is_some()),
+            budget: args.budget,
+        },
         harmonics: args.sh,
-        preview: args.preview.clone(),
+        preview: args.preview.clone().flatten(),
+        previews: args.preview == Some(None),
+        backdrop: args.backdrop(),
         force: args.force,
     };
     args.backend.check()?;
@@ -112,16 +137,38 @@ pub fn run(args: Args) -> Outcome {
         let opened = args.backend.open_for(cost)?;
         Ok(chosen.get_or_init(|| opened).backend.clone())
     };
-    terminal::with_progress("Baking", |watcher| {
-        batch.run(&sources, &destination, open, watcher, |source, _, outcome| match outcome {
+    let mut tell = |source: &Source, update: Update<'_>| match update {
+        Update::Current(record) => report.current(source, record),
+        Update::Baked(_, outcome) => match *outcome {
             Ok(record) => report.baked(source, chosen.wait(), &record),
             Err(error) => report.failed(source.path(), &error),
-        })
+        },
+    };
+    terminal::with_progress("Baking", |watcher| match &destination {
+        Destination::Folder(folder) if args.is_batch() => {
+            batch.update(&sources, folder, open, watcher, tell)
+        }
+        _ => batch.run(&sources, &destination, open, watcher, |source, backend, outcome| {
+            tell(source, Update::Baked(backend, outcome.into()))
+        }),
     })?;
     report.finish()
 }
 
 impl Args {
+    fn is_batch(&self) -> bool {
+        self.sources.len() > 1 || self.reading.source(&self.sources[0]).is_folder()
+    }
+
+    fn backdrop(&self) -> Option<Backdrop> {
+        let is_wanted =
+            self.backdrop || self.backdrop_blur.is_some() || self.backdrop_width.is_some();
+        is_wanted.then(|| Backdrop {
+            blur: self.backdrop_blur.unwrap_or(0.0),
+            width: self.backdrop_width,
+        })
+    }
+
     /// The sources, and the errors of the folders or sets of faces that gave none.
     fn sources(&self) -> Outcome<(Vec<Source>, Vec<FileError>)> {
         match &self.sources[..] {
@@ -151,14 +198,14 @@ impl Args {
     fn destination(&self) -> Outcome<(Target, Destination)> {
         let path = self.output.clone();
         let shown = self.output.display();
-        let is_folder = self.sources.len() > 1
-            || self.reading.source(&self.sources[0]).is_folder()
+        let is_folder = self.is_batch()
             || path.is_dir()
             || path.to_string_lossy().ends_with(std::path::is_separator);
         let extension = path.extension().unwrap_or_default();
-        let is_unwritten = ["ktx", "hdr", "png", "jpg", "jpeg", "tif", "tiff", "webp", "json"]
-            .iter()
-            .any(|other| extension.eq_ignore_ascii_case(other));
+        let is_unwritten =
+            ["ktx", "env", "hdr", "png", "jpg", "jpeg", "tif", "tiff", "webp", "json"]
+                .iter()
+                .any(|other| extension.eq_ignore_ascii_case(other));
         match (self.target, Target::of_extension(&path).filter(|_| !path.is_dir())) {
             (Some(target), Some(named)) if target != named => {
                 Err(format!("{shown}: --target {target} names its own files, so give -o a folder").into())

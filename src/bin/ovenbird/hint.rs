@@ -2,11 +2,16 @@
 
 use std::error::Error;
 
-use ovenbird::files::{Cause, ElevationError, FileError, Layout};
+use ovenbird::files::{BatchError, Cause, ElevationError, FileError, Layout};
 use ovenbird::terrain::TerrainError;
 
 /// The error as one line, with what to try if an option can help.
 pub fn with_hint(error: &(dyn Error + 'static)) -> String {
+    if let Some(BatchError::OneFile { file, .. }) = error.downcast_ref()
+        && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    {
+        return format!("{error}; --preview with no name draws one for each");
+    }
     match error.downcast_ref::<FileError>().and_then(|error| hint(&error.cause)) {
         Some(hint) => format!("{error}; {hint}"),
         None => error.to_string(),

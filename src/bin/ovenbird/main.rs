@@ -1,6 +1,7 @@
 //! The `ovenbird` command: it parses, calls the library and prints.
 
 mod adapters;
+mod byte_count;
 mod env;
 mod hint;
 mod inspect;
@@ -45,7 +46,7 @@ fn main() -> ExitCode {
         // SAFETY: no other thread has been started.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
     }
-    match run(Command::parse()) {
+    match run(Command::parse_from(wild::args_os())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if !error.is::<Reported>() {

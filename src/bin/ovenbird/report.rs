@@ -5,8 +5,9 @@ use std::path::Path;
 use ovenbird::Chosen;
 use ovenbird::environment::Sun;
 use ovenbird::files::{Batch, FileError, Record, Source, Times};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::byte_count;
 use crate::hint::with_hint;
 use crate::outcome::{Outcome, Reported};
 use crate::terminal::{print, tell};
@@ -46,6 +47,19 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// A source that was skipped, with the record of the bake that it has.
+    pub fn current(&mut self, source: &Source, mut record: Value) {
+        self.baked += 1;
+        if self.json {
+            record["source"] = json!(source.path().to_string_lossy());
+            record["error"] = json!(null);
+            record["skipped"] = json!(true);
+            self.print(record);
+        } else {
+            self.print(format!("Skipped {}: its files are up to date", source.path().display()));
+        }
+    }
+
     pub fn finish(mut self) -> Outcome {
         if let Some(snippet) = self.snippet.take() {
             self.print(format!(
@@ -63,7 +77,7 @@ impl<'a> Report<'a> {
 
     fn warn(&self, source: &Path, record: &Record) {
         let name = source.display();
-        let format = self.batch.export.texel_format();
+        let format = record.export.texel_format();
         if let Some(repairs) = record.repairs {
             tell(format_args!("warning: {name}: {repairs}"));
         }
@@ -77,24 +91,24 @@ impl<'a> Report<'a> {
     }
 
     fn print_json(&mut self, source: &Path, chosen: &Chosen, record: &Record) {
-        let export = &self.batch.export;
         let mut line = record.to_json();
         line["source"] = json!(source.to_string_lossy());
         line["error"] = json!(null);
         line["backend"] = json!(chosen.backend.to_string());
         line["backend_reason"] = json!(chosen.reason.to_string());
-        line["target"] = json!(export.target.to_string());
-        line["format"] = json!(export.texel_format().to_string());
-        line["size"] = json!(export.settings.size);
-        line["mips"] = json!(export.mip_count());
-        line["load"] = json!(export.snippet(&record.name));
+        line["skipped"] = json!(false);
         self.print(line);
     }
 
     fn print_text(&mut self, source: &Path, chosen: &Chosen, record: &Record) {
-        let export = &self.batch.export;
+        let export = &record.export;
         let name = source.display();
-        let files: Vec<_> = record.files.iter().map(|file| file.to_string_lossy()).collect();
+        let files: Vec<_> = record
+            .files
+            .iter()
+            .zip(&record.bytes)
+            .map(|(file, &bytes)| format!("{} ({})", file.display(), byte_count::show(bytes)))
+            .collect();
         let Times { decode, bake, encode, write } = record.times;
         self.print(format!(
             "Baked {} (size {}, {} mips, irradiance {}, {}) from {name} ({}, {}) in {:.2} s on {chosen}",

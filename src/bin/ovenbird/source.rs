@@ -35,8 +35,21 @@ impl SourceArgs {
         faces.try_into().map_or(Source::Picture(path.to_owned()), Source::Faces)
     }
 
+    /// `recorded`, but for what these options set.
+    pub fn over(&self, recorded: Reading) -> Reading {
+        Reading {
+            layout: self.layout.or(recorded.layout),
+            exposure_stops: if self.exposure == 0.0 {
+                recorded.exposure_stops
+            } else {
+                self.exposure
+            },
+            mirror: self.mirror || recorded.mirror,
+            extract_sun: self.extract_sun || recorded.extract_sun,
+        }
+    }
+
     pub fn reading(&self) -> Reading {
-        let Self { layout, mirror, extract_sun, .. } = *self;
-        Reading { layout, exposure_stops: self.exposure, mirror, extract_sun }
+        self.over(Reading::default())
     }
 }

@@ -1,6 +1,6 @@
 //! The one definition of a cube's faces.
 
-use glam::{Mat3, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, Mat3, UVec2, Vec2, Vec3, Vec4};
 
 use crate::schedule::lanes::*;
 
@@ -63,17 +63,51 @@ pub(crate) fn texel_towards(direction: Vec3, size: u32) -> usize {
     (face * size as usize + texel.y as usize) * size as usize + texel.x as usize
 }
 
+/// The texels whose mean a sampler reads at a column and row that may be one step beyond a face. Beyond
+/// an edge that is a texel of the next face, three times. Beyond a corner it is the three that meet there.
+pub(crate) fn texels_at(size: u32, face: usize, place: IVec2) -> [usize; 3] {
+    let inside = place.clamp(IVec2::ZERO, IVec2::splat(size as i32 - 1));
+    let own = (face * size as usize + inside.y as usize) * size as usize + inside.x as usize;
+    let beyond = |step: IVec2| {
+        // A little over half a texel crosses the edge, without sliding along it.
+        let point = inside.as_vec2() + 0.5 + step.as_vec2() * 0.6;
+        texel_towards(FACES[face] * (point * 2.0 / size as f32 - 1.0).extend(1.0), size)
+    };
+    match place - inside {
+        IVec2::ZERO => [own; 3],
+        step if step.x == 0 || step.y == 0 => [beyond(step); 3],
+        step => [own, beyond(step.with_y(0)), beyond(step.with_x(0))],
+    }
+}
+
 /// The exact solid angle of texel `index`.
 pub(crate) fn texel_solid_angle(size: u32, index: usize) -> f32 {
-    let size = size as usize;
-    let border = |line: usize| 2.0 * line as f64 / size as f64 - 1.0;
-    // That of the rectangle from the face's centre to a corner.
-    let up_to = |x: usize, y: usize| {
-        (border(x) * border(y)).atan2((border(x).powi(2) + border(y).powi(2) + 1.0).sqrt())
-    };
-    let x = index % size;
-    let y = index / size % size;
+    let x = index % size as usize;
+    let y = index / size as usize % size as usize;
+    let up_to = |x, y| solid_angle_up_to(size, x, y);
     (up_to(x + 1, y + 1) - up_to(x, y + 1) - up_to(x + 1, y) + up_to(x, y)) as f32
+}
+
+/// That of each texel of a face, row by row.
+pub(crate) fn face_solid_angles(size: u32) -> Vec<f32> {
+    let edge = size as usize;
+    // A face is the same in each of its quarters, so only the first is worked out.
+    let half = edge.div_ceil(2);
+    let line = |y: usize| (0..=half).map(|x| solid_angle_up_to(size, x, y)).collect::<Vec<_>>();
+    let corners: Vec<_> = (0..=half).map(line).collect();
+    let folded = |at: usize| at.min(edge - 1 - at);
+    let of_texel = |index: usize| {
+        let x = folded(index % edge);
+        let y = folded(index / edge);
+        (corners[y + 1][x + 1] - corners[y + 1][x] - corners[y][x + 1] + corners[y][x]) as f32
+    };
+    (0..edge * edge).map(of_texel).collect()
+}
+
+/// The signed solid angle of the rectangle from a face's centre to the top left corner of a texel.
+fn solid_angle_up_to(size: u32, x: usize, y: usize) -> f64 {
+    let [u, v] = [x, y].map(|line| 2.0 * line as f64 / f64::from(size) - 1.0);
+    (u * v).atan2((u * u + v * v + 1.0).sqrt())
 }
 
 /// The face that a direction passes through, and where, in texels from its top left corner.

@@ -12,6 +12,8 @@ const PREFILTER_SIZES: RangeInclusive<u32> = 16..=2048;
 const IRRADIANCE_SIZES: RangeInclusive<u32> = 8..=128;
 /// A smaller face cannot show even the cosine lobe.
 const SMALLEST_MIP: u32 = 4;
+/// A default chain ends here. A 4 x 4 mip gives a rough sphere an angular shadow.
+const SMALLEST_DEFAULT_MIP: u32 = 8;
 /// A shader loops over them, and Mesa 22's lavapipe ends any loop at 65,535 turns.
 const MOST_SAMPLES: u32 = 32_768;
 
@@ -22,7 +24,7 @@ pub struct Settings {
     pub size: u32,
     /// The edge of the irradiance cube: a power of two from 8 to 128. The default is 32.
     pub irradiance_size: u32,
-    /// The length of the chain. `None`, the default, is [`max_mip_count`] of `size`.
+    /// The length of the chain. `None`, the default, ends it at 8 x 8. The most is [`max_mip_count`] of `size`.
     pub mips: Option<u32>,
     /// How the convolutions are computed.
     pub method: Method,
@@ -58,7 +60,7 @@ impl Default for Settings {
 impl Settings {
     /// The length of the chain that these settings bake.
     pub fn mip_count(&self) -> u32 {
-        self.mips.unwrap_or(max_mip_count(self.size))
+        self.mips.unwrap_or(chain_length(self.size, SMALLEST_DEFAULT_MIP))
     }
 
     /// Refuses what every bake would refuse, without a source.

@@ -1,8 +1,12 @@
 //! Cube maps, owned or borrowed.
 
-use glam::{Vec2, Vec3, Vec4};
+use std::f64::consts::PI;
 
-use crate::environment::geometry::faces::{FACES, Texel, face_towards, texel_count, texel_towards};
+use glam::{DVec4, IVec2, Vec3, Vec4};
+
+use crate::environment::geometry::faces::{
+    Texel, face_solid_angles, face_towards, texel_count, texels_at,
+};
 
 /// A baked cube map that owns its texels.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +38,7 @@ impl Cube {
 
     /// Borrows the cube as bytes.
     pub fn view(&self) -> CubeView<'_> {
-        CubeView { size: self.size, bytes: bytemuck::cast_slice(&self.texels) }
+        CubeView::new(self.size, &self.texels)
     }
 }
 
@@ -46,6 +50,10 @@ pub struct CubeView<'a> {
 }
 
 impl<'a> CubeView<'a> {
+    pub(crate) fn new(size: u32, texels: &'a [Texel]) -> Self {
+        Self { size, bytes: bytemuck::cast_slice(texels) }
+    }
+
     /// The edge, in texels.
     pub fn size(&self) -> u32 {
         self.size
@@ -75,16 +83,28 @@ impl<'a> CubeView<'a> {
     /// The colour in a direction, blended bilinearly and across the edges of faces, as a GPU does.
     pub fn sample(&self, direction: Vec3) -> Vec3 {
         let (face, point) = face_towards(direction.normalize_or(Vec3::X), self.size);
-        let corner = (point - 0.5).floor();
+        let corner = (point - 0.5).floor().as_ivec2();
         let weights = (point - 0.5).fract_gl();
-        let colour = |x: f32, y: f32| {
-            // A centre beyond this face's edge lies over a texel of the next face.
-            let on_face = (corner + Vec2::new(x, y) + 0.5) * 2.0 / self.size as f32 - 1.0;
-            Vec4::from(self.texel(texel_towards(FACES[face] * on_face.extend(1.0), self.size)))
-                .truncate()
-        };
-        let line = |y: f32| colour(0.0, y).lerp(colour(1.0, y), weights.x);
-        line(0.0).lerp(line(1.0), weights.y)
+        let colour = |x: i32, y: i32| self.colour_at(face, corner + IVec2::new(x, y));
+        let line = |y: i32| colour(0, y).lerp(colour(1, y), weights.x);
+        line(0).lerp(line(1), weights.y)
+    }
+
+    /// The colour at a column and row of a face, or one step beyond it.
+    pub(crate) fn colour_at(&self, face: usize, place: IVec2) -> Vec3 {
+        let colour = |index: usize| Vec4::from(self.texel(index)).truncate();
+        match texels_at(self.size, face, place) {
+            [first, second, _] if first == second => colour(first),
+            corner => corner.into_iter().map(|index| colour(index) / 3.0).sum(),
+        }
+    }
+
+    /// The mean colour over the sphere.
+    pub(crate) fn mean(&self) -> Vec3 {
+        let solid_angles = face_solid_angles(self.size);
+        let texels = self.texels().zip(solid_angles.iter().cycle());
+        let light = texels.map(|(texel, &angle)| Vec4::from(texel).as_dvec4() * f64::from(angle));
+        (light.sum::<DVec4>().truncate() / (4.0 * PI)).as_vec3()
     }
 
     /// The mips that take a chain from this cube to 1 x 1, for an engine that wants them. Each texel is

@@ -11,6 +11,7 @@ use crate::RunError;
 use crate::environment::error::EnvError;
 use crate::environment::geometry::faces::{Texel, texel_count};
 use crate::environment::options::convention::{Convention, Diffuse, RoughnessCurve};
+use crate::environment::options::ladder::{Ladder, Sampler};
 use crate::environment::options::settings::{check_mip_count, check_sizes};
 use crate::schedule::pages::Pages;
 
@@ -77,7 +78,10 @@ impl Header {
             CubeView { size, bytes }
         });
         let mut mips: Vec<_> = cubes.collect();
-        EnvMapView { irradiance: mips.remove(0), mips, convention: self.convention() }
+        let convention = self.convention();
+        let sampler = Sampler::Mips(convention.curve);
+        let ladder = Ladder { sampler, size: self.prefilter_face, levels: self.prefilter_mips };
+        EnvMapView { irradiance: mips.remove(0), mips, convention, ladder }
     }
 
     fn convention(self) -> Convention {

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::cube::CubeView;
 use crate::environment::options::convention::Convention;
+use crate::environment::options::ladder::Ladder;
 
 /// The cubes of a payload, borrowed from its bytes so that they upload without a copy.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,6 +14,7 @@ pub struct EnvMapView<'a> {
     pub(super) irradiance: CubeView<'a>,
     pub(super) mips: Vec<CubeView<'a>>,
     pub(super) convention: Convention,
+    pub(crate) ladder: Ladder,
 }
 
 impl<'a> EnvMapView<'a> {
@@ -39,10 +41,7 @@ impl<'a> EnvMapView<'a> {
 
     /// The chain in a world direction, blended between the two mips around `roughness` by the bake's own curve.
     pub fn prefiltered(&self, direction: Vec3, roughness: f32) -> Vec3 {
-        let level =
-            self.convention.curve.along(roughness.clamp(0.0, 1.0)) * (self.mips.len() - 1) as f32;
-        let sample = |mip: f32| self.mips[mip as usize].sample(direction * self.convention.lookup);
-        sample(level.floor()).lerp(sample(level.ceil()), level.fract())
+        read_chain(&self.mips, self.ladder.level_at(roughness), direction * self.convention.lookup)
     }
 
     /// The irradiance E at a world normal, whichever way the cube holds it.
@@ -50,4 +49,10 @@ impl<'a> EnvMapView<'a> {
         self.irradiance.sample(normal * self.convention.lookup)
             * (PI / self.convention.diffuse.under_unit_sky())
     }
+}
+
+/// What a trilinear sampler reads of a chain.
+pub(crate) fn read_chain(mips: &[CubeView<'_>], level: f32, direction: Vec3) -> Vec3 {
+    let sample = |mip: f32| mips[mip as usize].sample(direction);
+    sample(level.floor()).lerp(sample(level.ceil()), level.fract())
 }

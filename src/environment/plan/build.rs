@@ -7,6 +7,7 @@ use super::stage::{Filter, Level, Output, Plan, Resample, Stage, StageId, Target
 use crate::environment::error::EnvError;
 use crate::environment::geometry::faces::FACES;
 use crate::environment::geometry::shape::Shape;
+use crate::environment::options::ladder::{Ladder, Rung};
 use crate::environment::options::method::Method;
 use crate::environment::options::settings::Settings;
 use crate::environment::source::image::HdrImage;
@@ -21,22 +22,35 @@ impl Plan {
         settings: &Settings,
         wanted: impl Fn(Output) -> bool,
     ) -> Result<Self, EnvError> {
-        Ok(Builder::new(source.shape, source.tilt(), settings, true)?.build(wanted))
+        Ok(Builder::for_mips(source.shape, source.tilt(), settings, true)?.build(wanted))
+    }
+
+    /// For the irradiance and any cubes, in place of the settings' own chain. The first is the source
+    /// itself, and each edge is a power of two. The settings have been checked.
+    pub fn for_rungs(
+        source: &HdrImage,
+        settings: &Settings,
+        rungs: Vec<Rung>,
+        wanted: impl Fn(Output) -> bool,
+    ) -> Self {
+        Builder::new(source.shape, source.tilt(), settings, rungs, true).build(wanted)
     }
 
     /// For a source on a device. Its pixels are not known yet, so it is neither shrunk nor searched for highlights.
     pub fn for_texture(source: Shape, settings: &Settings) -> Result<Self, EnvError> {
-        Ok(Builder::new(source, Mat3::IDENTITY, settings, false)?.build(|_| true))
+        Ok(Builder::for_mips(source, Mat3::IDENTITY, settings, false)?.build(|_| true))
     }
 
     /// For a source in memory that has yet to be read.
     pub(super) fn for_shape(source: Shape, settings: &Settings) -> Result<Self, EnvError> {
-        Ok(Builder::new(source, Mat3::IDENTITY, settings, true)?.build(|_| true))
+        Ok(Builder::for_mips(source, Mat3::IDENTITY, settings, true)?.build(|_| true))
     }
 }
 
 struct Builder<'a> {
     settings: &'a Settings,
+    /// What each [`Output::Mip`] holds.
+    rungs: Vec<Rung>,
     knows_pixels: bool,
     /// The shape that the stages read the source in.
     shape: Shape,
@@ -48,33 +62,44 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(
+    fn for_mips(
         source: Shape,
         tilt: Mat3,
         settings: &'a Settings,
         knows_pixels: bool,
     ) -> Result<Self, EnvError> {
         settings.check()?;
+        Ok(Self::new(source, tilt, settings, Ladder::of(settings).rungs().collect(), knows_pixels))
+    }
+
+    fn new(
+        source: Shape,
+        tilt: Mat3,
+        settings: &'a Settings,
+        rungs: Vec<Rung>,
+        knows_pixels: bool,
+    ) -> Self {
         let to_source =
             tilt.transpose() * settings.convention.cube_to_source(settings.rotation_degrees);
-        let sharpest = settings.convention.curve.roughness(1, settings.mip_count().max(2)).powi(2);
-        Ok(Self {
+        let sharpest = rungs[1..].iter().map(|rung| rung.roughness.powi(2)).fold(1.0, f32::min);
+        Self {
             settings,
             knows_pixels,
             shape: if knows_pixels {
-                fitted_shape(source, settings.size, sharpest)
+                fitted_shape(source, rungs[0].size, sharpest)
             } else {
                 source
             },
             faces: FACES.map(|face| to_source * face),
             sharpest,
             plan: Plan { source, stages: Vec::new(), outputs: Vec::new() },
-        })
+            rungs,
+        }
     }
 
     fn build(mut self, wanted: impl Fn(Output) -> bool) -> Plan {
         let all =
-            [Output::Irradiance].into_iter().chain((0..self.settings.mip_count()).map(Output::Mip));
+            [Output::Irradiance].into_iter().chain((0..self.rungs.len() as u32).map(Output::Mip));
         let outputs: Vec<_> = all.filter(|&output| wanted(output)).collect();
         self.plan.outputs = outputs.iter().map(|&output| (output, self.size_of(output))).collect();
 
@@ -122,7 +147,7 @@ impl<'a> Builder<'a> {
     /// texel covers very many pixels.
     fn resample(&mut self, image: StageId, clamp: f32, target: Target) -> StageId {
         let Self { shape: source, faces, .. } = *self;
-        let size = self.settings.size;
+        let size = self.rungs[0].size;
         let larger = size * taps(source, size, 1.0).div_ceil(MOST_TAPS).next_power_of_two();
         let plain_taps = taps(source, larger, 1.0);
         // Then each tap falls on the centre of one pixel, and every pixel counts exactly once.
@@ -173,7 +198,7 @@ impl<'a> Builder<'a> {
     fn size_of(&self, output: Output) -> u32 {
         match output {
             Output::Irradiance => self.settings.irradiance_size,
-            Output::Mip(mip) => self.settings.size >> mip,
+            Output::Mip(mip) => self.rungs[mip as usize].size,
         }
     }
 
@@ -191,9 +216,7 @@ impl<'a> Builder<'a> {
         let filter = match output {
             Output::Irradiance => Filter::Cosine { gain: convention.diffuse.under_unit_sky() },
             Output::Mip(0) => return None,
-            Output::Mip(mip) => Filter::Ggx {
-                alpha: convention.curve.roughness(mip, self.settings.mip_count()).powi(2),
-            },
+            Output::Mip(mip) => Filter::Ggx { alpha: self.rungs[mip as usize].roughness.powi(2) },
         };
         Some(Level { output, size: self.size_of(output), filter })
     }

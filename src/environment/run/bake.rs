@@ -73,24 +73,49 @@ pub fn resample_to_cube(
     prefilter_mip0(source, &Settings { size, ..Settings::default() }, scheduler)
 }
 
+/// One cube at any roughness, where 0 is the source itself. It is `settings.size` across.
+#[cfg(feature = "files")]
+pub(crate) fn bake_roughness(
+    source: &HdrImage,
+    settings: &Settings,
+    roughness: f32,
+    scheduler: &dyn RowScheduler,
+) -> Result<Cube, EnvError> {
+    use crate::environment::options::ladder::Rung;
+
+    settings.check()?;
+    let mut rungs = vec![Rung { size: settings.size, roughness: 0.0 }];
+    rungs.extend((roughness > 0.0).then_some(Rung { size: settings.size, roughness }));
+    let last = Output::Mip(rungs.len() as u32 - 1);
+    let plan = Plan::for_rungs(source, settings, rungs, |output| output == last);
+    Ok(run_plan(source, plan, scheduler)?.remove(0))
+}
+
 fn bake_cubes(
     source: &HdrImage,
     settings: &Settings,
     wanted: impl Fn(Output) -> bool,
     scheduler: &dyn RowScheduler,
 ) -> Result<Vec<Cube>, EnvError> {
-    let plan = Plan::for_image(source, settings, wanted)?;
+    run_plan(source, Plan::for_image(source, settings, wanted)?, scheduler)
+}
+
+fn run_plan(
+    source: &HdrImage,
+    plan: Plan,
+    scheduler: &dyn RowScheduler,
+) -> Result<Vec<Cube>, EnvError> {
     let mut cubes: Vec<_> = plan.outputs.iter().map(|&(_, size)| Cube::new(size)).collect();
     let outputs = cubes.iter_mut().map(Cube::texels_mut).collect();
     Lighting { source, plan, outputs }.run_on(scheduler, &Unwatched)?;
     Ok(cubes)
 }
 
-struct Lighting<'a> {
-    source: &'a HdrImage,
-    plan: Plan,
+pub(super) struct Lighting<'a> {
+    pub source: &'a HdrImage,
+    pub plan: Plan,
     /// The memory of each of the plan's outputs.
-    outputs: Vec<&'a mut [Texel]>,
+    pub outputs: Vec<&'a mut [Texel]>,
 }
 
 impl Kernel for Lighting<'_> {

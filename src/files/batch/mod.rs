@@ -1,5 +1,6 @@
 //! From sources on disk to a target's files.
 
+mod ledger;
 mod names;
 mod options;
 mod plan;
@@ -9,4 +10,4 @@ mod sidecars;
 
 pub use options::{Batch, Destination};
 pub use record::{Record, Times};
-pub use run::BatchError;
+pub use run::{BatchError, Update};

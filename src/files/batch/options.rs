@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::files::{Export, Reading};
+use crate::files::{Backdrop, Export, Reading};
 
 /// What to make of each of some sources.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,7 +15,12 @@ pub struct Batch {
     pub harmonics: bool,
     /// Where to draw the bake, if there is only one source.
     pub preview: Option<PathBuf>,
-    /// Replaces files that Ovenbird did not write. A source is never replaced.
+    /// Draws each bake as `NAME_preview.png`.
+    pub previews: bool,
+    /// Draws each source as `NAME_backdrop.jpg`.
+    pub backdrop: Option<Backdrop>,
+    /// Replaces files that Ovenbird did not write. A source is never replaced. In [`update`](Self::update)
+    /// it also bakes sources whose files are current.
     pub force: bool,
 }
 

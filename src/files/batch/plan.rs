@@ -22,7 +22,7 @@ pub(super) struct Task<'a> {
 pub(super) struct Files {
     /// What their names start with.
     pub name: String,
-    /// The target's files, then the harmonics, the sun and the preview, if they are wanted.
+    /// The target's files, then the harmonics, the sun, the backdrop and the previews, if they are wanted.
     pub outputs: Vec<Output>,
     /// Where the harmonics and the sun would go, if they are not wanted.
     pub unwritten: Vec<PathBuf>,
@@ -75,7 +75,12 @@ impl Batch {
 
     /// The endings of all the files that are named after a source.
     fn endings(&self) -> impl Iterator<Item = &'static str> {
-        self.export.endings().chain(self.sidecar_endings(true))
+        let pictures =
+            [self.backdrop.map(|_| "_backdrop.jpg"), self.previews.then_some("_preview.png")];
+        self.export
+            .endings()
+            .chain(self.sidecar_endings(true))
+            .chain(pictures.into_iter().flatten())
     }
 
     /// The files for the source called `name`. Each is added to `used`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::environment::{Harmonics, Repairs, Sun};
-use crate::files::Layout;
+use crate::files::{Export, Layout};
 
 /// One source's finished bake.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +15,10 @@ pub struct Record {
     pub name: String,
     /// The files that were written.
     pub files: Vec<PathBuf>,
+    /// The length of each.
+    pub bytes: Vec<u64>,
+    /// The export, with the size and the format that this source or the budget led to.
+    pub export: Export,
     /// How the source's pixels lay.
     pub layout: Layout,
     /// The colour space that the source was converted from.
@@ -51,6 +55,13 @@ impl Record {
 
         json!({
             "files": self.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
+            "bytes": self.bytes,
+            "target": self.export.target.to_string(),
+            "format": self.export.texel_format().to_string(),
+            "size": self.export.settings.size,
+            "mips": self.export.mip_count(),
+            "fitted": self.export.is_fitted(),
+            "load": self.export.snippet(&self.name),
             "layout": self.layout.to_string(),
             "color_space": self.color_space,
             "seconds": {

@@ -5,14 +5,18 @@ use std::sync::mpsc::sync_channel;
 use std::thread;
 use std::time::Instant;
 
-use serde_json::json;
+use image::RgbImage;
+use rayon::prelude::*;
+use serde_json::{Value, json};
 
+use super::ledger::Ledger;
 use super::plan::{Files, Task};
 use super::record::{harmonics_json, sun_json};
 use super::sidecars::{outdated, sidecar_bytes};
 use super::{Batch, Destination, Record, Times};
 use crate::environment::{Harmonics, HdrImage, Repairs, Sun};
 use crate::files::error::naming;
+use crate::files::write::encode_jpeg;
 use crate::files::{
     Baked, Cause, ExportError, FileError, Layout, Source, SourceFile, Staged, encode_png,
 };
@@ -42,6 +46,18 @@ pub enum BatchError {
     },
 }
 
+/// What became of one source in [`Batch::update`].
+#[derive(Debug)]
+pub enum Update<'a> {
+    /// Its files were current. This is the [`Record::to_json`] of the bake that made them.
+    Current(Value),
+    /// It was baked on this back end, or it failed.
+    Baked(&'a Backend, Box<Result<Record, FileError>>),
+}
+
+/// A bake, and its backdrop if one is wanted.
+type Made = (Baked, Option<RgbImage>);
+
 /// One source in the pipeline. Its `work` is an image at first, and then a bake.
 struct InProgress<T> {
     work: T,
@@ -68,10 +84,62 @@ impl Batch {
         destination: &Destination,
         open: impl FnOnce() -> Result<Backend, GpuError>,
         watcher: &dyn Watcher,
-        mut report: impl FnMut(&Source, &Backend, Result<Record, FileError>) + Send,
+        report: impl FnMut(&Source, &Backend, Result<Record, FileError>) + Send,
     ) -> Result<(), BatchError> {
         self.check(sources.len(), destination)?;
         let tasks = self.plan(sources, destination)?;
+        self.run_tasks(tasks, open, watcher, report)
+    }
+
+    /// The same into a folder, but a source whose files are current for its content, these settings and
+    /// this version is skipped. Those are reported first. If all are, `open` is never called.
+    ///
+    /// The folder's `.ovenbird-bakes.json` keeps what this needs to know.
+    pub fn update(
+        &self,
+        sources: &[Source],
+        folder: &Path,
+        open: impl FnOnce() -> Result<Backend, GpuError>,
+        watcher: &dyn Watcher,
+        mut report: impl FnMut(&Source, Update<'_>) + Send,
+    ) -> Result<(), BatchError> {
+        let destination = Destination::Folder(folder.to_owned());
+        self.check(sources.len(), &destination)?;
+        let tasks = self.plan(sources, &destination)?;
+        let fingerprints: Vec<_> =
+            tasks.par_iter().map(|task| self.fingerprint(task.source)).collect();
+        let mut ledger = Ledger::of(folder);
+        let mut stale = Vec::new();
+        for (task, fingerprint) in tasks.into_iter().zip(fingerprints) {
+            let known =
+                task.files.as_ref().ok().zip(fingerprint.as_deref()).filter(|_| !self.force);
+            match known.and_then(|(files, fingerprint)| ledger.current(files, fingerprint)) {
+                Some(record) => report(task.source, Update::Current(record)),
+                None => stale.push((task, fingerprint)),
+            }
+        }
+        if stale.is_empty() {
+            return Ok(());
+        }
+        let (tasks, fingerprints): (Vec<_>, Vec<_>) = stale.into_iter().unzip();
+        let mut fingerprints = fingerprints.into_iter();
+        let outcome = self.run_tasks(tasks, open, watcher, |source, backend, outcome| {
+            if let (Some(Some(fingerprint)), Ok(record)) = (fingerprints.next(), &outcome) {
+                ledger.add(record, &fingerprint);
+            }
+            report(source, Update::Baked(backend, outcome.into()));
+        });
+        ledger.save();
+        outcome
+    }
+
+    fn run_tasks(
+        &self,
+        tasks: Vec<Task<'_>>,
+        open: impl FnOnce() -> Result<Backend, GpuError>,
+        watcher: &dyn Watcher,
+        mut report: impl FnMut(&Source, &Backend, Result<Record, FileError>) + Send,
+    ) -> Result<(), BatchError> {
         let count = tasks.len() as f32;
         thread::scope(|scope| {
             // Channels without room keep at most two sources and two bakes in memory.
@@ -103,6 +171,7 @@ impl Batch {
 
     fn check(&self, sources: usize, destination: &Destination) -> Result<(), BatchError> {
         self.export.check()?;
+        self.backdrop.map_or(Ok(()), |backdrop| backdrop.check())?;
         HdrImage::check_exposure(self.reading.exposure_stops).map_err(ExportError::from)?;
         let file = match destination {
             Destination::File(file) => Some(file),
@@ -133,10 +202,16 @@ impl Batch {
         InProgress { work: image, files, facts, times }: InProgress<HdrImage>,
         backend: &Backend,
         watcher: &dyn Watcher,
-    ) -> Result<InProgress<Baked>, FileError> {
+    ) -> Result<InProgress<Made>, FileError> {
         let started = Instant::now();
         let baked = naming(source.path(), |_| {
-            Ok(self.export.bake(&image, backend.scheduler(), watcher)?)
+            let scheduler = backend.scheduler();
+            let turn = self.export.settings.rotation_degrees;
+            let backdrop = self.backdrop.map(|backdrop| backdrop.draw(&image, turn, scheduler));
+            Ok((
+                self.export.bake_as_read(&image, self.reading, scheduler, watcher)?,
+                backdrop.transpose()?,
+            ))
         })?;
         Ok(InProgress {
             work: baked,
@@ -146,15 +221,16 @@ impl Batch {
         })
     }
 
-    fn write(&self, item: InProgress<Baked>) -> Result<Record, FileError> {
-        let InProgress { work: baked, files, facts, mut times } = item;
+    fn write(&self, item: InProgress<Made>) -> Result<Record, FileError> {
+        let InProgress { work: (baked, backdrop), files, facts, mut times } = item;
         let Files { name, outputs, unwritten } = files;
         let SourceFacts { layout, color_space, repairs, sun } = facts;
         let first_file = outputs[0].path();
         let harmonics = baked.harmonics();
 
         let started = Instant::now();
-        let extras = naming(first_file, |path| self.extras(&baked, &harmonics, sun, path))?;
+        let extras =
+            naming(first_file, |path| self.extras(&baked, backdrop, &harmonics, sun, path))?;
         let cubes = naming(first_file, |_| Ok(baked.encode()?))?;
         times.encode = started.elapsed();
 
@@ -164,13 +240,16 @@ impl Batch {
         let staged_cubes = cubes.iter().zip(cube_outputs).map(|(cube, output)| cube.stage(output));
         let staged_extras =
             extras.iter().zip(extra_outputs).map(|(bytes, output)| output.stage(bytes));
-        let staged = staged_cubes.chain(staged_extras).collect::<Result<_, _>>()?;
+        let staged: Vec<_> = staged_cubes.chain(staged_extras).collect::<Result<_, _>>()?;
+        let bytes = staged.iter().map(Staged::bytes).collect();
         Staged::commit_set(staged, || outdated(&unwritten, first_file))?;
         times.write = started.elapsed();
 
         Ok(Record {
             name,
             files: outputs.iter().map(|output| output.path().to_owned()).collect(),
+            bytes,
+            export: *baked.export(),
             layout,
             color_space,
             repairs,
@@ -185,6 +264,7 @@ impl Batch {
     fn extras(
         &self,
         baked: &Baked,
+        backdrop: Option<RgbImage>,
         harmonics: &Harmonics,
         sun: Option<Sun>,
         first_file: &Path,
@@ -196,7 +276,10 @@ impl Batch {
         if self.reading.extract_sun {
             extras.push(sidecar_bytes(json!({"sun": sun_json(sun)}), first_file));
         }
-        if self.preview.is_some() {
+        if let Some(backdrop) = backdrop {
+            extras.push(encode_jpeg(&backdrop)?);
+        }
+        for _ in [self.previews, self.preview.is_some()].iter().filter(|&&is_wanted| is_wanted) {
             extras.push(encode_png(&baked.preview())?);
         }
         Ok(extras)

@@ -6,9 +6,16 @@ use dds::header::{Dx10Header, DxgiFormat, Header, ParseOptions};
 use dds::{DecodingError, Format};
 
 use super::stored::{Encoding, Extent, Level, StoredTexture, span};
-use super::{Container, Notes, TexelFormat, Texture};
+use super::texture::{RECIPE_BYTES, recipe_in, recipe_note};
+use super::{Container, TexelFormat, Texture};
 use crate::files::Cause;
 use crate::files::write::mark::{DDS_MARK_AT, WRITER};
+
+/// The rest of the header's reserved words.
+const RECIPE_AT: usize = DDS_MARK_AT + WRITER.len();
+const PIXEL_FLAGS_AT: usize = 80;
+/// It says that the format is in the DX10 header.
+const FOUR_CC_FLAG: u8 = 0x4;
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
     let format = match texture.format {
@@ -16,11 +23,17 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
         TexelFormat::Rgba16f => DxgiFormat::R16G16B16A16_FLOAT,
         TexelFormat::Rgb9e5 => DxgiFormat::R9G9B9E5_SHAREDEXP,
         TexelFormat::Bc6h => DxgiFormat::BC6H_UF16,
+        TexelFormat::Uastc | TexelFormat::Rgbd => return Err(Cause::OtherTexels),
     };
-    let header = Header::from(Dx10Header::new_cube_map(texture.size, texture.size, format));
+    let header = Header::from(Dx10Header::new_cube_map(texture.width, texture.height, format));
     let mut header_bytes = Vec::new();
     header.with_mipmap_count(texture.levels.len() as u32).write(&mut header_bytes)?;
     header_bytes[DDS_MARK_AT..][..WRITER.len()].copy_from_slice(WRITER.as_bytes());
+    if let Some(recipe) = recipe_in(&texture.notes) {
+        header_bytes[RECIPE_AT..][..RECIPE_BYTES].copy_from_slice(&recipe);
+    }
+    // The crate adds a flag that promises masks of red, green and blue, and some readers believe it.
+    header_bytes[PIXEL_FLAGS_AT] = FOUR_CC_FLAG;
     file.write_all(&header_bytes)?;
     for face in 0..6 {
         for level in &texture.levels {
@@ -63,6 +76,9 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
             level.push(face);
         }
     }
+    let reserved = file.get(DDS_MARK_AT..RECIPE_AT + RECIPE_BYTES);
+    let recipe = reserved.and_then(|words| words.strip_prefix(WRITER.as_bytes()));
+    let recipe = recipe.filter(|bytes| bytes.iter().any(|&byte| byte != 0));
     Ok(StoredTexture {
         container: Container::Dds,
         width: extent.width,
@@ -71,7 +87,7 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
         // The older header cannot say sRGB, and most tools leave it unsaid in the newer one.
         is_srgb: encoding.is_low_range(),
         primaries: None,
-        notes: Notes::new(),
+        notes: recipe.map(recipe_note).into_iter().collect(),
         encoding,
         levels: levels.into_iter().map(Level::Plain).collect(),
     })

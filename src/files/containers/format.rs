@@ -9,14 +9,19 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
+use super::uastc;
 use crate::RunError;
 use crate::environment::{Cube, CubeView, Texel};
 use crate::schedule::lanes::vectorised;
 use crate::schedule::pages::Pages;
 
 const BC6H: CompressionVariant = CompressionVariant::BC6H(BC6HSettings::fast());
-/// The edge of a BC6H block.
+/// The edge of a block of BC6H or UASTC.
 const BLOCK: usize = 4;
+/// UASTC's encoder is set up for each strip, so a strip has at least this many texels.
+const UASTC_STRIP: usize = 4096;
+/// Babylon.js stores RGBD's colours under this power.
+const RGBD_GAMMA: f32 = 2.2;
 
 /// How a texel is stored. In a file, light beyond a format's range is spread to the texels round it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,18 +35,17 @@ pub enum TexelFormat {
     Rgb9e5,
     /// 1 byte, lossy and unsigned, up to 65,504
     Bc6h,
+    /// 1 byte, lossy, up to 65,216; a page turns it into what its GPU reads
+    #[cfg_attr(feature = "cli", value(alias = "uastc-hdr"))]
+    Uastc,
+    /// 4 bytes in a PNG, up to 255, for Babylon.js
+    Rgbd,
 }
 
 impl fmt::Display for TexelFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
-}
-
-pub(in crate::files) struct EncodedCube {
-    pub bytes: Pages<u8>,
-    /// The texels that were beyond the format's range.
-    pub dimmed: usize,
 }
 
 impl TexelFormat {
@@ -52,67 +56,94 @@ impl TexelFormat {
             Self::Rgba16f | Self::Bc6h => f16::MAX.to_f32(),
             // 511 / 512 of 2¹⁶: the largest mantissa at the largest exponent.
             Self::Rgb9e5 => 65_408.0,
+            // Above this the encoder would dim the whole picture.
+            Self::Uastc => 65_216.0,
+            Self::Rgbd => 255.0,
         }
     }
 
-    /// A sky whose light is below this comes out with steps of over 1%, or black.
+    /// A sky whose light is below this comes out in coarse steps, or black.
     pub(in crate::files) fn dimmest(self) -> f32 {
-        // The others' smallest step is 2⁻²⁴.
-        if self == Self::Rgba32f { 0.0 } else { 100.0 / (1 << 24) as f32 }
+        match self {
+            Self::Rgba32f => 0.0,
+            // This is only 15 steps above black, but the format has no finer ones to ask for.
+            Self::Rgbd => 0.002,
+            // Their smallest step is 2⁻²⁴.
+            _ => 100.0 / (1 << 24) as f32,
+        }
     }
 
-    /// The bytes of a texel, or of BC6H's block.
+    /// The bytes of a texel, or of a block.
     pub(super) fn unit_bytes(self) -> usize {
         match self {
-            Self::Rgba32f | Self::Bc6h => 16,
+            Self::Rgba32f | Self::Bc6h | Self::Uastc => 16,
             Self::Rgba16f => 8,
-            Self::Rgb9e5 => 4,
+            Self::Rgb9e5 | Self::Rgbd => 4,
         }
     }
 
-    pub(super) fn face_bytes(self, size: u32) -> usize {
-        let across = (size as usize).div_ceil(if self == Self::Bc6h { BLOCK } else { 1 });
-        across * across * self.unit_bytes()
+    fn has_blocks(self) -> bool {
+        matches!(self, Self::Bc6h | Self::Uastc)
     }
 
-    /// Encodes the cube times `gain`.
-    pub(in crate::files) fn encode(
-        self,
-        cube: CubeView<'_>,
-        gain: f32,
-    ) -> Result<EncodedCube, RunError> {
+    /// The bytes of one picture.
+    pub(in crate::files) fn bytes_of(self, width: usize, height: usize) -> usize {
+        let unit = if self.has_blocks() { BLOCK } else { 1 };
+        width.div_ceil(unit) * height.div_ceil(unit) * self.unit_bytes()
+    }
+
+    /// If the cube times `gain` is beyond the format's range: a copy that is within it, and the number of
+    /// texels that were beyond.
+    pub(in crate::files) fn spread(self, cube: CubeView<'_>, gain: f32) -> Option<(Cube, usize)> {
         let limit = self.brightest() / gain;
         let is_beyond = |texel: &Texel| Vec4::from(*texel).truncate().max_element() > limit;
         let overflows = self != Self::Rgba32f && cube.brightest() > limit;
-        let dimmed = if overflows { cube.texels().filter(is_beyond).count() } else { 0 };
-        let spread = overflows.then(|| cube.spread_within(limit));
-        let cube = spread.as_ref().map_or(cube, Cube::view);
+        overflows.then(|| (cube.spread_within(limit), cube.texels().filter(is_beyond).count()))
+    }
 
-        let size = cube.size() as usize;
-        let face_bytes = self.face_bytes(cube.size());
-        let mut bytes = Pages::zeroed(6 * face_bytes)?;
-        // A strip is a row of blocks, or a whole face if that is smaller.
-        let rows = size.min(BLOCK);
-        let strips = cube.bytes().par_chunks(rows * size * size_of::<Texel>());
-        let targets = bytes.par_chunks_mut(face_bytes * rows / size);
-        strips.zip(targets).for_each(|(strip, target)| {
-            self.encode_rows(strip, size, gain, target);
-        });
-        Ok(EncodedCube { bytes, dimmed })
+    /// Encodes RGBA32F pictures of one size, times `gain`, on every core.
+    pub(in crate::files) fn encode(
+        self,
+        pictures: &[u8],
+        width: usize,
+        height: usize,
+        gain: f32,
+    ) -> Result<Pages<u8>, RunError> {
+        let row_bytes = width * size_of::<Texel>();
+        let count = pictures.len() / (row_bytes * height);
+        let mut bytes = Pages::zeroed(count * self.bytes_of(width, height))?;
+        // A strip is whole rows of blocks, or a whole face if that is smaller than one.
+        let rows = match self {
+            Self::Uastc => (UASTC_STRIP / width).max(1).next_multiple_of(BLOCK),
+            _ => height.min(BLOCK),
+        };
+        let strips = pictures.par_chunks(rows * row_bytes);
+        let targets = bytes.par_chunks_mut(self.bytes_of(width, rows));
+        strips.zip(targets).try_for_each(|(strip, target)| {
+            if self != Self::Uastc {
+                self.encode_rows(strip, width, gain, target);
+                return Ok(());
+            }
+            let mut texels = Cow::Owned(bytemuck::pod_collect_to_vec(strip));
+            scale_into_range(&mut texels, gain, self.brightest());
+            uastc::encode(bytemuck::cast_slice(&texels), width, target).map_err(RunError::Encoder)
+        })?;
+        Ok(bytes)
     }
 
     /// Encodes rows of `width` RGBA32F texels, times `gain`, on the calling thread. Returns how many were
     /// scaled down into the format's range.
     ///
     /// # Panics
-    /// Unless `target` is as long as the result, and aligned to four bytes.
+    /// Unless `target` is as long as the result, and aligned to four bytes. Also for UASTC, whose encoder
+    /// can fail: an [`Export`](crate::files::Export) writes that.
     pub fn encode_rows(self, rows: &[u8], width: usize, gain: f32, mut target: &mut [u8]) -> usize {
         let mut dimmed = 0;
         for strip in rows.chunks(BLOCK * width * size_of::<Texel>()) {
             // Most strips are aligned and in range, and so are never copied.
             let aligned = bytemuck::try_cast_slice(strip).map(Cow::Borrowed);
             let mut texels = aligned.unwrap_or_else(|_| bytemuck::pod_collect_to_vec(strip).into());
-            let units = if self == Self::Bc6h { width.div_ceil(BLOCK) } else { texels.len() };
+            let units = if self.has_blocks() { width.div_ceil(BLOCK) } else { texels.len() };
             let (encoded, rest) = target.split_at_mut(units * self.unit_bytes());
             target = rest;
             vectorised!(_simd => {
@@ -134,6 +165,12 @@ impl TexelFormat {
                     *word = pack_rgb9e5(texel);
                 }
             }
+            Self::Rgbd => {
+                for (bytes, &texel) in target.as_chunks_mut().0.iter_mut().zip(texels) {
+                    *bytes = pack_rgbd(texel);
+                }
+            }
+            Self::Uastc => panic!("UASTC is not encoded row by row"),
             Self::Bc6h => {
                 // A face smaller than a block repeats to fill it.
                 let width = size.max(BLOCK);
@@ -186,4 +223,17 @@ fn pack_rgb9e5([r, g, b, _]: Texel) -> u32 {
     let [r, g, b] = [r, g, b].map(|value| (value + shifter).to_bits() & ((1 << MANTISSA_BITS) - 1));
     let stored_exponent = exponent - SMALLEST_EXPONENT;
     r | g << MANTISSA_BITS | b << (2 * MANTISSA_BITS) | stored_exponent << (3 * MANTISSA_BITS)
+}
+
+/// A colour, and in alpha what it is to be divided by.
+fn pack_rgbd(texel: Texel) -> [u8; 4] {
+    let colour = Vec4::from(texel).truncate();
+    let divisor = (255.0 / colour.max_element()).clamp(1.0, 255.0).floor();
+    let codes = (colour * divisor / 255.0).powf(RGBD_GAMMA.recip()) * 255.0;
+    codes.round().extend(divisor).as_u8vec4().to_array()
+}
+
+pub(super) fn unpack_rgbd(bytes: [u8; 4]) -> Texel {
+    let codes = Vec4::from(bytes.map(f32::from)) / 255.0;
+    (codes.truncate().powf(RGBD_GAMMA) / codes.w).extend(1.0).to_array()
 }

@@ -13,6 +13,8 @@ pub enum Container {
     Dds,
     /// OpenEXR, with a part for each mip that holds its faces one below another.
     Exr,
+    /// Babylon.js's `.env`: JSON, and a PNG for each face.
+    Babylon,
 }
 
 impl fmt::Display for Container {
@@ -28,6 +30,7 @@ impl Container {
             Self::Ktx2 => "KTX2",
             Self::Dds => "DDS",
             Self::Exr => "OpenEXR",
+            Self::Babylon => "Babylon.js environment",
         }
     }
 }

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
-use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
+use ktx2::{ColorModel, Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
 use rayon::prelude::*;
 
 use super::khronos::{image_count, key_values, notes_of, of_vulkan};
-use super::stored::{Extent, Level, StoredTexture, span};
+use super::stored::{Encoding, Extent, Level, StoredTexture, span};
 use super::{Container, TexelFormat, Texture};
 use crate::files::Cause;
 
-/// In the format descriptor, the byte of the primaries. That of the transfer function follows it.
-const PRIMARIES_AT: usize = 13;
+/// In the format descriptor, the byte of the colour model. The primaries and the transfer function follow.
+const MODEL_AT: usize = 12;
+/// It tells UASTC HDR from other ASTC, which cannot be turned into BC6H.
+const UASTC_HDR_MODEL: u8 = 0xa7;
 
 fn vulkan(format: TexelFormat) -> Format {
     match format {
@@ -20,6 +22,8 @@ fn vulkan(format: TexelFormat) -> Format {
         TexelFormat::Rgba16f => Format::R16G16B16A16_SFLOAT,
         TexelFormat::Rgb9e5 => Format::E5B9G9R9_UFLOAT_PACK32,
         TexelFormat::Bc6h => Format::BC6H_UFLOAT_BLOCK,
+        TexelFormat::Uastc => Format::ASTC_4x4_SFLOAT_BLOCK,
+        TexelFormat::Rgbd => Format::R8G8B8A8_UNORM,
     }
 }
 
@@ -31,7 +35,14 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
     let stored: Vec<_> = stored.collect::<io::Result<_>>()?;
 
     let format = vulkan(texture.format);
-    let (basic, type_size) = dfd::Basic::from_format(format).map_err(|_| Cause::OtherTexels)?;
+    // UASTC is described as BC6H is, as one unsigned float of 128 bits, but under its own colour model.
+    let is_uastc = texture.format == TexelFormat::Uastc;
+    let described = if is_uastc { Format::BC6H_UFLOAT_BLOCK } else { format };
+    let (mut basic, type_size) =
+        dfd::Basic::from_format(described).map_err(|_| Cause::OtherTexels)?;
+    if is_uastc {
+        basic.color_model = ColorModel::new(UASTC_HDR_MODEL);
+    }
     let block = dfd::Block::Basic(basic).to_vec();
     // The descriptor starts with its own length, which counts that word too.
     let descriptor =
@@ -41,11 +52,11 @@ pub(super) fn write(texture: &Texture, zstd: u8, file: &mut impl Write) -> Resul
     let header = Header {
         format: Some(format),
         type_size,
-        pixel_width: texture.size,
-        pixel_height: texture.size,
+        pixel_width: texture.width,
+        pixel_height: texture.height,
         pixel_depth: 0,
         layer_count: 0,
-        face_count: 6,
+        face_count: texture.faces,
         level_count: stored.len() as u32,
         supercompression_scheme: (zstd > 0).then_some(SupercompressionScheme::Zstandard),
         index: Index {
@@ -83,7 +94,12 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
     let (header, mut index) = file.split_first_chunk().ok_or(Cause::Truncated)?;
     let header = Header::from_bytes(header)?;
     let format = header.format.ok_or(Cause::TexelFormat("Basis Universal".into()))?;
-    let encoding = of_vulkan(format.value()).ok_or(Cause::TexelFormat(format!("{format:?}")))?;
+    let Index { dfd_byte_offset, kvd_byte_offset, kvd_byte_length, .. } = header.index;
+    let color = &file[span(file, dfd_byte_offset as usize + MODEL_AT, 3)?];
+    let encoding = match format {
+        Format::ASTC_4x4_SFLOAT_BLOCK if color[0] == UASTC_HDR_MODEL => Encoding::Uastc,
+        _ => of_vulkan(format.value()).ok_or(Cause::TexelFormat(format!("{format:?}")))?,
+    };
     let extent = Extent {
         width: header.pixel_width,
         height: header.pixel_height,
@@ -108,16 +124,14 @@ pub(super) fn parse(file: &[u8]) -> Result<StoredTexture, Cause> {
             Some(other) => return Err(Cause::TexelFormat(format!("compressed with {other:?}"))),
         });
     }
-    let Index { dfd_byte_offset, kvd_byte_offset, kvd_byte_length, .. } = header.index;
-    let color = &file[span(file, dfd_byte_offset as usize + PRIMARIES_AT, 2)?];
     let pairs = span(file, kvd_byte_offset as usize, kvd_byte_length as usize)?;
     Ok(StoredTexture {
         container: Container::Ktx2,
         width: extent.width,
         height: extent.height,
         faces,
-        is_srgb: is_srgb(color[1], encoding.is_low_range())?,
-        primaries: interop_id(color[0])?,
+        is_srgb: is_srgb(color[2], encoding.is_low_range())?,
+        primaries: interop_id(color[1])?,
         notes: notes_of(&file[pairs]),
         encoding,
         levels,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use dds::{ColorFormat, Format, ImageViewMut, PixelInfo, Precision, Size};
 use rayon::prelude::*;
 
-use super::{Container, Notes};
+use super::{Container, Notes, uastc};
 use crate::files::Cause;
 use crate::files::claim::{ZSTD_RATIO, check_claim};
 use crate::files::error::one_line;
@@ -19,6 +19,8 @@ pub(super) enum Encoding {
     Dds(Format),
     /// Three plain channels.
     Rgb(Sample),
+    /// UASTC HDR 4x4, which only KTX2 holds.
+    Uastc,
 }
 
 impl Encoding {
@@ -26,6 +28,9 @@ impl Encoding {
     pub fn face_bytes(self, width: u32, height: u32, alignment: usize) -> usize {
         let bytes = match self {
             Self::Dds(format) => PixelInfo::from(format).surface_bytes(Size::new(width, height)),
+            Self::Uastc => {
+                return Self::Dds(Format::BC6H_UF16).face_bytes(width, height, alignment);
+            }
             Self::Rgb(sample) => {
                 let row = (3 * sample.bytes() * width as usize).next_multiple_of(alignment);
                 (row as u64).checked_mul(height.into())
@@ -39,7 +44,7 @@ impl Encoding {
     fn plain_channels(self) -> Option<(Sample, usize)> {
         match self {
             Self::Rgb(sample) => Some((sample, 3)),
-            Self::Dds(Format::R16G16B16A16_FLOAT) => Some((Sample::F16, 4)),
+            Self::Dds(Format::R16G16B16A16_FLOAT) | Self::Uastc => Some((Sample::F16, 4)),
             Self::Dds(_) => None,
         }
     }
@@ -49,6 +54,7 @@ impl Encoding {
         match self {
             Self::Dds(format) => format.precision() == Precision::U8,
             Self::Rgb(sample) => sample == Sample::U8,
+            Self::Uastc => false,
         }
     }
 }
@@ -118,7 +124,12 @@ impl StoredTexture {
         let height = (self.height >> mip).max(1);
         let plain = self.encoding.plain_channels();
         let decompressed;
+        let transcoded;
         let faces: Vec<&[u8]> = match &self.levels[mip] {
+            _ if self.encoding == Encoding::Uastc => {
+                transcoded = self.transcode(file, mip)?;
+                transcoded.chunks(transcoded.len() / self.faces as usize).collect()
+            }
             Level::Plain(faces) => faces.iter().map(|face| &file[face.clone()]).collect(),
             Level::Zstd(stored) => {
                 let face_bytes = self.encoding.face_bytes(width, height, 1);
@@ -164,6 +175,24 @@ impl StoredTexture {
             Ok::<_, Cause>(dds::decode(&mut face, view, format, &Default::default())?)
         })?;
         Ok(raster)
+    }
+
+    /// One mip of UASTC, as half floats.
+    fn transcode(&self, file: &[u8], mip: usize) -> Result<Vec<u8>, Cause> {
+        let halves = Encoding::Dds(Format::R16G16B16A16_FLOAT);
+        let bytes_of = |mip: usize| {
+            let face =
+                halves.face_bytes((self.width >> mip).max(1), (self.height >> mip).max(1), 1);
+            face.saturating_mul(self.faces as usize)
+        };
+        // The transcoder counts all of the mips' bytes in 32 bits.
+        if bytes_of(0) > u32::MAX as usize / 2 {
+            return Err(Cause::TexelFormat("UASTC of over 2 GB".into()));
+        }
+        check_claim(bytes_of(0) / 8, file.len() as u64, ZSTD_RATIO)?;
+        let all =
+            uastc::decode(file).map_err(|message| Cause::Decoder { format: "UASTC", message })?;
+        Ok(all[span(&all, (0..mip).map(bytes_of).sum(), bytes_of(mip))?].to_vec())
     }
 }
 

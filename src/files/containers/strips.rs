@@ -56,7 +56,7 @@ fn places(width: usize) -> impl Iterator<Item = usize> {
 pub(super) fn write(texture: &Texture, file: &mut (impl Write + Seek)) -> Result<(), Cause> {
     let unit = texture.format.unit_bytes();
     let file = std::io::BufWriter::with_capacity(WRITE_BUFFER_BYTES, file);
-    let headers = headers(texture.size, texture.levels.len(), texture.format, &texture.notes);
+    let headers = headers(texture.width, texture.levels.len(), texture.format, &texture.notes);
     exr::block::write(file, headers.into(), true, |meta, writer| {
         // Uncompressed, a block is one line.
         for (place, index) in enumerate_ordered_header_block_indices(&meta.headers) {

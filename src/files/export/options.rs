@@ -2,11 +2,13 @@
 
 use super::error::MOST_ZSTD;
 use super::{ExportError, Target};
-use crate::environment::{Settings, chain_length, max_mip_count};
+use crate::environment::{
+    HdrImage, Ladder, Method, Projection, Sampler, Settings, chain_length, max_mip_count,
+};
 use crate::files::TexelFormat;
 
-/// A tiny cube keeps this many mips, although its target's chain would end sooner.
-const SHORTEST_DEFAULT_CHAIN: u32 = 3;
+/// A size that follows its source is at least this, which a chain needs for its roughnesses.
+const SMALLEST_FOLLOWING_SIZE: u32 = 64;
 
 /// What to bake, and for whom.
 ///
@@ -28,8 +30,16 @@ pub struct Export {
     pub settings: Settings,
     /// One of [`Target::formats`]. `None` is the first.
     pub format: Option<TexelFormat>,
-    /// The zstd level of a KTX2 file, up to 22, or 0 for none. `None` is 1 for Bevy, else 0.
+    /// The zstd level of a KTX2 file, up to 22, or 0 for none. `None` is the target's own.
     pub zstd: Option<u8>,
+    /// Leaves each texel the exact integral. Otherwise an engine's chain is fitted to its sampler, so that
+    /// what it reads between texels and between mips is closest to the integral.
+    pub exact: bool,
+    /// Bakes smaller than `settings.size` if the source has too few pixels to fill it.
+    pub size_follows_source: bool,
+    /// The most bytes for all of the target's files. The size, up to `settings.size`, and the format, if it
+    /// is not given, are then those that fit with the least error on screen.
+    pub budget: Option<u64>,
 }
 
 impl Export {
@@ -41,6 +51,12 @@ impl Export {
         self.resolved_settings().check()?;
         match self.zstd {
             _ if !preset.formats.contains(&format) => Err(ExportError::Format { format, target }),
+            _ if format == TexelFormat::Uastc && !cfg!(feature = "uastc") => {
+                Err(ExportError::NoUastc)
+            }
+            _ if preset.sampler == Some(Sampler::CubeUv) && self.settings.mips.is_some() => {
+                Err(ExportError::FixedMips(target))
+            }
             _ if self.mip_count() < preset.fewest_mips => Err(ExportError::OneMip(target)),
             Some(1..) if preset.zstd.is_none() => Err(ExportError::NoZstd(target)),
             Some(level) if level > MOST_ZSTD => Err(ExportError::ZstdLevel(level)),
@@ -55,9 +71,13 @@ impl Export {
 
     /// The number of mips that are baked.
     pub fn mip_count(&self) -> u32 {
-        let size = self.settings.size;
-        let usual = chain_length(size, self.target.preset().smallest_mip);
-        self.settings.mips.unwrap_or(usual.max(SHORTEST_DEFAULT_CHAIN).min(max_mip_count(size)))
+        self.ladder().levels
+    }
+
+    /// Whether the chain is fitted to the engine's sampler.
+    pub fn is_fitted(&self) -> bool {
+        // A fit would take the noise of samples for detail.
+        self.target.is_engine() && !self.exact && self.settings.method == Method::Tree
     }
 
     /// What follows the name in each of the target's files, such as `_diffuse.ktx2`.
@@ -69,14 +89,55 @@ impl Export {
     pub fn snippet(&self, name: &str) -> Option<String> {
         let lines = self.target.preset().snippet?.trim_end();
         let last_mip = self.mip_count().saturating_sub(1).to_string();
+        // three.js reads UASTC HDR from r170, and must be told where its transcoder is.
+        let (oldest_three, transcoder) = match self.texel_format() {
+            TexelFormat::Uastc => ("170", ".setTranscoderPath(\"basis/\")"),
+            _ => ("150", ""),
+        };
+        let lines =
+            lines.replace("{oldest_three}", oldest_three).replace("{transcoder}", transcoder);
         Some(lines.replace("{last_mip}", &last_mip).replace("{name}", &asset_name(name)))
+    }
+
+    /// With the size that `source` is to be baked at.
+    pub(super) fn sized_for(&self, source: &HdrImage) -> Self {
+        // Four faces go round a panorama.
+        let pixels = match source.projection() {
+            Projection::Panorama => source.width().max(2 * source.height()) / 4,
+            Projection::Cube => source.width(),
+        };
+        let mut size = self.settings.size;
+        let has_mips = |size| self.settings.mips.is_none_or(|mips| mips <= max_mip_count(size));
+        while self.size_follows_source
+            && size / 2 >= pixels.max(SMALLEST_FOLLOWING_SIZE)
+            && has_mips(size / 2)
+        {
+            size /= 2;
+        }
+        Self { settings: Settings { size, ..self.settings }, size_follows_source: false, ..*self }
+    }
+
+    /// The levels that the target reads.
+    pub(in crate::files) fn ladder(&self) -> Ladder {
+        let preset = self.target.preset();
+        let size = self.settings.size;
+        match preset.sampler.unwrap_or(Sampler::Mips(preset.convention.curve)) {
+            Sampler::CubeUv => Ladder::cube_uv(size),
+            sampler => Ladder { sampler, size, levels: self.plain_mip_count() },
+        }
+    }
+
+    fn plain_mip_count(&self) -> u32 {
+        let preset = self.target.preset();
+        let usual = chain_length(self.settings.size, preset.smallest_mip).max(preset.fewest_mips);
+        self.settings.mips.unwrap_or(usual)
     }
 
     /// The settings, with the number of mips filled in, and the target's curve and orientation in place of
     /// their own. The irradiance stays E until it is encoded.
     pub(super) fn resolved_settings(&self) -> Settings {
         Settings {
-            mips: Some(self.mip_count()),
+            mips: Some(self.plain_mip_count()),
             convention: self.target.preset().convention,
             ..self.settings
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::vec3;
 
-use crate::environment::{Convention, Diffuse, RoughnessCurve};
+use crate::environment::{Convention, Diffuse, RoughnessCurve, Sampler};
 use crate::files::{Container, TexelFormat};
 use TexelFormat::*;
 
@@ -18,8 +18,13 @@ pub enum Target {
     Envm,
     /// Two KTX2 cubes for Bevy's EnvironmentMapLight
     Bevy,
-    /// One KTX2 cube that three.js takes as prefiltered
+    /// One KTX2 cube for three.js r187 and later
     Three,
+    /// One KTX2 atlas for three.js r150 to r186
+    #[cfg_attr(feature = "cli", value(name = "three-cubeuv"))]
+    ThreeCubeUv,
+    /// One .env file for Babylon.js
+    Babylon,
     /// A KTX cube with spherical harmonics, and a skybox, for Filament
     Filament,
     /// Two KTX2 cubes, laid out as by Khronos's glTF IBL Sampler
@@ -36,7 +41,7 @@ pub enum Target {
 
 /// What a file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
+pub(in crate::files) enum Content {
     /// The whole bake, as ENVM.
     Payload,
     /// The mips.
@@ -48,12 +53,14 @@ pub(super) enum Content {
 }
 
 /// All that differs from one target to another.
-pub(super) struct Preset {
+pub(in crate::files) struct Preset {
     /// What each file's name ends with.
     pub files: &'static [(&'static str, Content)],
     /// The first is the default.
     pub formats: &'static [TexelFormat],
     pub convention: Convention,
+    /// How the engine finds a roughness in the chain, where that is not by the convention's curve.
+    pub sampler: Option<Sampler>,
     /// The edge that the chain ends at by default.
     pub smallest_mip: u32,
     /// 2 where the last mip is the diffuse light too.
@@ -72,7 +79,8 @@ const ENVM: Preset = Preset {
     files: &[(".envm", Content::Payload)],
     formats: &[Rgba32f],
     convention: Convention::ENVM,
-    smallest_mip: 4,
+    sampler: None,
+    smallest_mip: 8,
     fewest_mips: 1,
     pads: false,
     zstd: None,
@@ -85,7 +93,7 @@ const KTX2: Preset = Preset {
         (".ktx2", Content::Chain(Container::Ktx2)),
         ("_diffuse.ktx2", Content::Diffuse(Container::Ktx2)),
     ],
-    formats: &[Rgba16f, Rgba32f, Rgb9e5, Bc6h],
+    formats: &[Rgba16f, Rgba32f, Rgb9e5, Bc6h, Uastc],
     zstd: Some(0),
     ..ENVM
 };
@@ -95,6 +103,7 @@ const DDS: Preset = Preset {
         (".dds", Content::Chain(Container::Dds)),
         ("_diffuse.dds", Content::Diffuse(Container::Dds)),
     ],
+    formats: &[Rgba16f, Rgba32f, Rgb9e5, Bc6h],
     zstd: None,
     ..KTX2
 };
@@ -128,17 +137,37 @@ const BEVY: Preset = Preset {
 
 const THREE: Preset = Preset {
     files: &[("_pmrem.ktx2", Content::Chain(Container::Ktx2))],
-    formats: &[Rgba16f, Rgba32f],
+    formats: &[Rgba16f, Rgba32f, Uastc],
     convention: Convention {
         curve: RoughnessCurve::Quadratic,
         // three.js negates x before it samples a cube.
         lookup: vec3(-1.0, 1.0, 1.0),
         ..Convention::ENVM
     },
-    smallest_mip: 8,
     fewest_mips: 2,
     snippet: Some(include_str!("snippets/three.txt")),
     ..KTX2
+};
+
+const THREE_CUBE_UV: Preset = Preset {
+    files: &[("_cubeuv.ktx2", Content::Chain(Container::Ktx2))],
+    convention: Convention::ENVM,
+    sampler: Some(Sampler::CubeUv),
+    // Two fifths of the atlas are empty.
+    zstd: Some(1),
+    snippet: Some(include_str!("snippets/three_cubeuv.txt")),
+    ..THREE
+};
+
+const BABYLON: Preset = Preset {
+    files: &[(".env", Content::Chain(Container::Babylon))],
+    formats: &[Rgbd],
+    convention: Convention { lookup: vec3(1.0, 1.0, 1.0), ..Convention::ENVM },
+    sampler: Some(Sampler::Babylon),
+    fewest_mips: 2,
+    pads: true,
+    snippet: Some(include_str!("snippets/babylon.txt")),
+    ..ENVM
 };
 
 const FILAMENT: Preset = Preset {
@@ -182,16 +211,23 @@ impl Target {
         Convention { diffuse, ..self.preset().convention }
     }
 
+    /// Whether it is an engine, whose sampler is known, and not a plain container.
+    pub fn is_engine(self) -> bool {
+        self.preset().snippet.is_some()
+    }
+
     /// The texel formats that it takes, the default first.
     pub fn formats(self) -> &'static [TexelFormat] {
         self.preset().formats
     }
 
-    pub(super) fn preset(self) -> &'static Preset {
+    pub(in crate::files) fn preset(self) -> &'static Preset {
         match self {
             Self::Envm => &ENVM,
             Self::Bevy => &BEVY,
             Self::Three => &THREE,
+            Self::ThreeCubeUv => &THREE_CUBE_UV,
+            Self::Babylon => &BABYLON,
             Self::Filament => &FILAMENT,
             Self::Gltf => &GLTF,
             Self::Godot => &GODOT,
@@ -204,6 +240,9 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        match self {
+            Self::ThreeCubeUv => f.write_str("three-cubeuv"),
+            _ => f.write_str(&format!("{self:?}").to_lowercase()),
+        }
     }
 }

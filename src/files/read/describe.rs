@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::{Input, Layout, Picture, read_payload};
 use crate::environment::{CubeView, HdrImage};
+use crate::files::containers::RECIPE_NOTE;
 use crate::files::error::naming;
 use crate::files::raster::Size;
-use crate::files::write::mark::has_mark;
-use crate::files::{Cause, Container, CubeFile, FileError, Notes};
+use crate::files::write::mark::{BABYLON_MAGIC, has_mark};
+use crate::files::{Cause, Container, CubeFile, FileError, Notes, Recipe};
 
 /// A JSON array with more entries is only counted. This many shows a set of harmonics in full.
 const LONGEST_ARRAY_SHOWN: usize = 9;
@@ -64,6 +65,7 @@ pub fn describe(path: impl AsRef<Path>) -> Result<Description, FileError> {
         let is_marked_exr = start.starts_with(&exr::meta::magic_number::BYTES) && has_mark(&start);
         let description = match &start[..] {
             [b'E', b'N', b'V', b'M', ..] => payload(path),
+            _ if start.starts_with(&BABYLON_MAGIC) => cubes(path),
             [b'{', ..] => json(path),
             // If it turns out not to be a baked cube, it may still be a picture.
             _ if is_marked_exr || Container::of_start(&start).is_some() => {
@@ -146,13 +148,20 @@ fn payload(path: &Path) -> Result<Description, Cause> {
 }
 
 fn cubes(path: &Path) -> Result<Description, Cause> {
-    let CubeFile { container, format, levels, mut notes } = CubeFile::from_bytes(&fs::read(path)?)?;
+    let CubeFile { container, format, levels, diffuse, mut notes } =
+        CubeFile::from_bytes(&fs::read(path)?)?;
+    if let Some(recipe) = Recipe::in_notes(&notes) {
+        notes.retain(|(key, _)| key != RECIPE_NOTE);
+        notes.extend(recipe.in_words());
+    }
     let roughness_note = notes.extract_if(.., |(key, _)| key == "roughness").next();
     let (_, listed) = roughness_note.unwrap_or_default();
     let mut roughnesses = listed.split(' ').map(|number| number.parse().ok());
     let levels = levels.iter().enumerate().map(|(mip, cube)| {
         LevelSummary::of_cube(format!("mip {mip}"), cube.view(), roughnesses.next().flatten())
     });
+    let diffuse = diffuse.map(|cube| LevelSummary::of_cube("irradiance".into(), cube.view(), None));
+    let levels = diffuse.into_iter().chain(levels);
     let format = Some(format.to_string().to_uppercase());
     Ok(Description { format, notes, ..Description::new(container, levels.collect()) })
 }

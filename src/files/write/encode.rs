@@ -3,11 +3,12 @@
 use std::io::Cursor;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
+use image::codecs::jpeg::JpegEncoder;
 use image::error::{EncodingError, ImageFormatHint};
 use image::{ImageError, ImageFormat, RgbImage};
 
 use crate::files::Cause;
-use crate::files::write::mark::WRITER;
+use crate::files::write::mark::{WRITER, jpeg_comment};
 
 /// The bytes of a PNG file.
 pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
@@ -22,6 +23,18 @@ pub fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
     });
     let format = ImageFormatHint::Exact(ImageFormat::Png);
     written.map_err(|error| ImageError::Encoding(EncodingError::new(format, error)))?;
+    Ok(bytes)
+}
+
+/// The bytes of a JPEG file.
+pub(in crate::files) fn encode_jpeg(picture: &RgbImage) -> Result<Vec<u8>, ImageError> {
+    /// A smooth sky shows bands below this.
+    const QUALITY: u8 = 90;
+    /// The signature and the JFIF header, which must come before a comment.
+    const HEADER_BYTES: usize = 20;
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, QUALITY).encode_image(picture)?;
+    bytes.splice(HEADER_BYTES..HEADER_BYTES, jpeg_comment());
     Ok(bytes)
 }
 

@@ -15,6 +15,8 @@ pub(in crate::files) const BAKE_KEY: &str = "bake";
 pub(in crate::files) const MANIFEST_START: &str = "{\"writer\":\"Ovenbird\",";
 /// The offset of a DDS header's reserved words, where writers by custom put their name.
 pub(in crate::files) const DDS_MARK_AT: usize = 32;
+/// How Babylon.js's `.env` starts.
+pub(in crate::files) const BABYLON_MAGIC: [u8; 8] = *b"\x86\x16\x87\x96\xf6\xd6\x96\x36";
 /// Every mark is within this many bytes of its file's start, and a JSON file beside a bake is shorter.
 const START_BYTES: u64 = 8192;
 
@@ -39,6 +41,9 @@ pub(in crate::files) fn has_mark(start: &[u8]) -> bool {
         [b'E', b'N', b'V', b'M', ..] => true,
         [0x89, b'P', b'N', b'G', ..] => contains(&["tEXtSoftware\0", WRITER]),
         [0xab, b'K', b'T', b'X', ..] => contains(&["KTXwriter\0", WRITER]),
+        // A JPEG comment is its marker, its length in two bytes, and its text.
+        [0xff, 0xd8, ..] => memmem::find(start, &jpeg_comment()).is_some(),
+        _ if start.starts_with(&BABYLON_MAGIC) => contains(&["{\"author\":\"", WRITER]),
         [b'D', b'D', b'S', b' ', ..] => {
             start.get(DDS_MARK_AT..).is_some_and(|rest| rest.starts_with(WRITER.as_bytes()))
         }
@@ -55,6 +60,10 @@ pub(in crate::files) fn has_mark(start: &[u8]) -> bool {
         }
         _ => sidecar(start).is_some(),
     }
+}
+
+pub(in crate::files) fn jpeg_comment() -> Vec<u8> {
+    [&[0xff, 0xfe, 0, 2 + WRITER.len() as u8], WRITER.as_bytes()].concat()
 }
 
 /// The contents of a `_sun.json` or `_sh.json` file, if that is what the bytes are.

@@ -9,8 +9,8 @@ mod ownership;
 
 pub(super) use distinct::UsedFiles;
 pub use distinct::check_distinct;
-pub(super) use encode::encode_grey;
 pub use encode::encode_png;
+pub(super) use encode::{encode_grey, encode_jpeg};
 pub(super) use folder_lock::FolderLock;
 pub use output::{Output, Staged, abandon_writes};
 pub use ownership::check_replaceable;

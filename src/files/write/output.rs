@@ -66,11 +66,12 @@ impl Output {
         fill: impl FnOnce(&mut fs::File) -> Result<(), Cause>,
     ) -> Result<Staged<'_>, FileError> {
         naming(&self.path, |_| {
-            let (mut file, staged) = self.create_temporary()?;
+            let (mut file, mut staged) = self.create_temporary()?;
             if let Ok(existing) = fs::metadata(&self.target) {
                 file.set_permissions(existing.permissions())?;
             }
             fill(&mut file)?;
+            staged.bytes = file.metadata()?.len();
             Ok(staged)
         })
     }
@@ -85,7 +86,7 @@ impl Output {
         let (file, path) = made?.into_parts();
         let temporary = path.to_path_buf();
         unfinished.insert(temporary.clone(), path);
-        Ok((file, Staged { output: self, temporary }))
+        Ok((file, Staged { output: self, temporary, bytes: 0 }))
     }
 }
 
@@ -98,9 +99,15 @@ static UNFINISHED: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new
 pub struct Staged<'a> {
     output: &'a Output,
     temporary: PathBuf,
+    bytes: u64,
 }
 
 impl Staged<'_> {
+    /// The file's length.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// Replaces its output.
     pub fn commit(self) -> Result<(), FileError> {
         let mut unfinished = lock(&UNFINISHED);
