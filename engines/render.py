@@ -17,10 +17,17 @@ OUT = Path(sys.argv[1]).resolve()
 THREE_LOADER = """const sky = await new HDRLoader().loadAsync("source.hdr");
 sky.mapping = THREE.EquirectangularReflectionMapping;
 scene.environment = scene.background = sky;"""
+BABYLON_LOADER = """scene.environmentTexture = new BABYLON.HDRCubeTexture("source.hdr", scene, 256, false, true, false, true);
+scene.createDefaultSkybox(scene.environmentTexture, true);"""
+# Releases before 8 know only the harmonics.
+WITHOUT_DIFFUSE_CUBE = """
+await new Promise((loaded) => scene.environmentTexture.onLoadObservable.addOnce(loaded));
+scene.environmentTexture.getInternalTexture()._irradianceTexture = null;"""
 # The npm loader leaves the harmonics aside, where the C++ one uses them.
 WITH_HARMONICS = """
 scene.setIndirectLight(Filament.IndirectLight.Builder()
   .reflections(light.getReflectionsTexture()).irradianceSh(3, light.shfloats).build(engine));"""
+TARGETS = {"three160": "three-cubeuv", "three186": "three-cubeuv"}
 failures = []
 
 
@@ -31,8 +38,12 @@ def run(*command, **options):
     return done.stdout
 
 
-def in_browser(engine):
-    return lambda folder: run("node", HERE / "web/draw.js", shutil.which("chromium"), engine, folder)
+def in_browser(page, three="three"):
+    return lambda folder: run("node", HERE / "web/draw.js", shutil.which("chromium"), page, folder, three)
+
+
+def with_snippet(lines):
+    return lambda folder: (folder / "snippet.txt").write_text(lines)
 
 
 def in_godot(folder):
@@ -57,7 +68,10 @@ def with_cmgen(folder):
 
 # How to draw, where its panorama's centre is, the formats to try, and what makes a folder use its own loader.
 ENGINES = {
-    "three": (in_browser("three"), 0, ["rgba16f", "rgba32f"], lambda folder: (folder / "snippet.txt").write_text(THREE_LOADER)),
+    "three": (in_browser("three"), 0, ["rgba16f", "rgba32f", "uastc"], with_snippet(THREE_LOADER)),
+    "three160": (in_browser("three", "three160"), 0, ["rgba16f", "rgba32f"], with_snippet(THREE_LOADER)),
+    "three186": (in_browser("three", "three186"), 0, ["rgba16f", "uastc"], with_snippet(THREE_LOADER)),
+    "babylon": (in_browser("babylon"), 90, ["rgbd"], with_snippet(BABYLON_LOADER)),
     "filament": (in_browser("filament"), -90, ["rgba16f"], with_cmgen),
     "godot": (in_godot, -90, ["rgba16f", "rgba32f", "rgb9e5", "bc6h"], lambda folder: (folder / "snippet.txt").unlink()),
     "bevy": (in_bevy, 0, ["rgb9e5", "rgba16f", "rgba32f", "bc6h"], None),
@@ -71,7 +85,7 @@ def picture(engine, title, panorama, texels, change=None):
     folder.mkdir(parents=True)
     for name in ["source.hdr", "env.hdr"]:
         cv2.imwrite(str(folder / name), panorama[..., ::-1])
-    options = ["--target", engine, "--format", texels, "--size", 256, "--json"]
+    options = ["--target", TARGETS.get(engine, engine), "--format", texels, "--size", 256, "--json"]
     record = json.loads(run(os.environ["OVENBIRD"], "env", folder / "env.hdr", "-o", folder, *options))
     (folder / "snippet.txt").write_text(record["load"])
     if change:
@@ -98,6 +112,9 @@ def difference(a, b, sphere):
 def check_engine(engine):
     _, turn, formats, use_own_loader = ENGINES[engine]
     sky = scene.labelled()
+    if turn == 90:
+        # The sun would be behind the mirror.
+        sky = np.roll(sky, sky.shape[1] // 2, axis=1)
     expected = scene.in_mirror(sky, turn)
     for texels in reversed(formats):
         ours = picture(engine, texels, sky, texels)
@@ -115,12 +132,21 @@ def check_engine(engine):
     for name, sphere in [("rough metal", scene.ROUGH), ("matte", scene.MATTE)]:
         # The engines' own filters are rough estimates, so this only catches a wrong scale or curve.
         check(f"{engine}: {name} against its own filter", difference(ours, own, sphere), 0.15)
-    if engine == "filament":
-        add_harmonics = lambda folder: (folder / "snippet.txt").write_text((folder / "snippet.txt").read_text() + WITH_HARMONICS)
+    if lines := {"filament": WITH_HARMONICS, "babylon": WITHOUT_DIFFUSE_CUBE}.get(engine):
+        add_harmonics = lambda folder: (folder / "snippet.txt").write_text((folder / "snippet.txt").read_text() + lines)
         from_harmonics = picture(engine, "harmonics", sky, formats[0], add_harmonics)
-        check("filament: matte from the harmonics against the last mip", difference(from_harmonics, ours, scene.MATTE), 0.05)
+        check(f"{engine}: matte from the harmonics against the cube", difference(from_harmonics, ours, scene.MATTE), 0.05)
+
+
+def check_refusal(engine, other):
+    """The lines that were printed for one release of three.js must stop on another."""
+    command = ["node", HERE / "web/draw.js", shutil.which("chromium"), "three", OUT / f"{engine}-rgba16f", other]
+    said = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
+    check(f"{engine}: its lines run on in {other}", "This file needs three.js" not in said, 0)
 
 
 for name in sys.argv[2:] or ENGINES:
     check_engine(name)
+    if other := {"three": "three186", "three186": "three"}.get(name):
+        check_refusal(name, other)
 sys.exit(f"Failed: {failures}" if failures else 0)

@@ -5,14 +5,17 @@ fail() {
     exit 1
 }
 
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # install_packages HINT PACKAGE...: installs Debian packages, or elsewhere prints HINT and stops.
 install_packages() {
-    local hint=$1 sudo=
+    local hint=$1
     shift
     command -v apt-get >/dev/null || fail "$hint"
-    [ "$(id -u)" = 0 ] || sudo=sudo
-    $sudo apt-get update -qq
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
 }
 
 # macOS and Windows always have an adapter.
@@ -92,4 +95,47 @@ need_gdlint() {
     ! gdlint --version >/dev/null 2>&1 || return 0
     need_python gdtoolkit 'gdtoolkit==4.*'
     PATH=$PYTHON_HOME/bin:$PATH
+}
+
+# For the `uastc` feature.
+need_libclang() {
+    [ "$(uname)" != Linux ] || { command -v c++ >/dev/null && compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null; } ||
+        compgen -G '/usr/lib*/libclang.so' >/dev/null ||
+        install_packages "Install a C++ compiler and libclang." --no-install-recommends g++ libclang-dev >&2
+}
+
+# The systems that scripts/dist builds for. The 2.28 is the oldest glibc that they run on.
+LINUX_X86=x86_64-unknown-linux-gnu.2.28
+LINUX_ARM=aarch64-unknown-linux-gnu.2.28
+WINDOWS=x86_64-pc-windows-gnu
+
+# need_cross TARGET...: Rust's library for each, and Zig to compile C and to link.
+need_cross() {
+    rustup --quiet target add "${@%.2.28}"
+    need_python dist 'ziglang==0.17.*' 'cargo-zigbuild==0.25.*'
+    PATH=$PYTHON_HOME/bin:$PATH
+}
+
+# zip_addon BIN ZIP: the add-on with the libraries in BIN, laid out as Godot's Asset Library wants it.
+zip_addon() {
+    local stage
+    command -v zip >/dev/null || install_packages "Install zip." zip
+    stage=$(mktemp -d)
+    mkdir -p "$stage/addons/ovenbird"
+    cp -R godot_ext/addons/ovenbird/{ovenbird.gdextension*,README.md,shaders} LICENSE-APACHE LICENSE-MIT "$stage/addons/ovenbird"
+    cp -R "$1" "$stage/addons/ovenbird/bin"
+    rm -f "$2"
+    (cd "$stage" && zip -qr "$2" addons)
+    rm -rf "$stage"
+}
+
+# These two keep Godot's output in $log. A script that does not parse still exits with 0, so the closing
+# line is needed too.
+passes() {
+    godot_checked "$log" 900 "$@"
+    grep -E '^Godot: [0-9]+ passed, 0 failed$' "$log" || { cat "$log"; fail "No test ended: $*"; }
+}
+without_errors() {
+    godot_checked "$log" 300 "$@"
+    ! grep -v 'V-Sync' "$log" | grep -E -A2 'ERROR|WARNING' || fail "Godot reported the above: $*"
 }

@@ -15,6 +15,8 @@ mod job;
 mod lighting;
 mod main_thread;
 mod nodes;
+#[cfg(windows)]
+mod pinned;
 mod planet;
 mod sent;
 mod server;

@@ -259,6 +259,9 @@ pub enum Cause {
     /// It is to be written, but holds something that has no mark of Ovenbird's.
     #[error("this file does not carry Ovenbird's mark, so it was not replaced")]
     NotOurs,
+    /// It is to be replaced, but another program has it open, which Windows does not allow.
+    #[error("another program has this file open, so nothing was replaced; close it and try again")]
+    OpenElsewhere,
     /// Two sources of a batch would be written to one file.
     #[error("{} would be written to {file} too; rename one, or bake them into different folders", other.display())]
     NameClash {

@@ -8,7 +8,11 @@ mod faults;
 mod keeping;
 mod lighting;
 mod outputs;
+mod pipelines;
 mod terrain;
+mod verifying;
+#[cfg(windows)]
+mod windows;
 
 use std::path::PathBuf;
 use std::process::Command;

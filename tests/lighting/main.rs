@@ -28,6 +28,8 @@ mod range;
 mod real_inputs;
 mod rebake;
 mod schedulers;
+#[cfg(feature = "files")]
+mod screen;
 mod shading;
 mod sources;
 mod sun;

@@ -27,7 +27,8 @@ fn the_wgsl_agrees() {
             let at = vec2f(vec2(i % 8u, i / 8u)) / 7.0;
             let colour = vec3(0.9, 0.5, 0.1);
             let diffuse = diffuse_ambient(colour.gbr, colour, at.x, vec3(at.y));
-            results[i] = vec4(specular_ambient(colour.brg, colour, at.x, at.y) + diffuse, 0.0);
+            let lobes = blend_lobes(colour * at.y, colour.gbr, colour.brg, 2.0 * at.x - 1.0);
+            results[i] = vec4(specular_ambient(colour.brg, colour, at.x, at.y) + diffuse + lobes, 0.0);
         }";
     let Some((device, queue)) = crate::common::own_device() else { return };
     let source = wgpu::ShaderSource::Wgsl(format!("{WGSL}{MAIN}").into());
@@ -70,7 +71,8 @@ fn the_wgsl_agrees() {
     for (i, got) in got.into_iter().enumerate() {
         let (x, y, colour) = ((i % 8) as f32 / 7.0, (i / 8) as f32 / 7.0, vec3(0.9, 0.5, 0.1));
         let expected = specular_ambient(vec3(0.1, 0.9, 0.5), colour, x, y)
-            + diffuse_ambient(vec3(0.5, 0.1, 0.9), colour, x, Vec3::splat(y));
+            + diffuse_ambient(vec3(0.5, 0.1, 0.9), colour, x, Vec3::splat(y))
+            + blend_lobes(colour * y, vec3(0.5, 0.1, 0.9), vec3(0.1, 0.9, 0.5), 2.0 * x - 1.0);
         assert!(Vec3::from_slice(&got).abs_diff_eq(expected, 1e-5), "{got:?} against {expected}");
     }
 }

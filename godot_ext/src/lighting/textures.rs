@@ -18,6 +18,12 @@ const FACES: usize = 6;
 /// With this, the exponents that a layout code holds reach past the brightest source.
 const EXPONENT_BIAS: i32 = 48;
 
+/// `BAKED_BRIGHTEST` in the shaders, which cut light above it.
+const SHADER_BRIGHTEST: f32 = 30_000.0;
+/// A light is never spread to less than this many times the irradiance. A sky that is bright all over
+/// is meant to be dimmed by its energy, and keeps its detail.
+const SUN_OVER_SKY: f32 = 100.0;
+
 /// A texel format, as the library and the engine name it.
 #[derive(Clone, Copy)]
 struct Encoding {
@@ -62,10 +68,20 @@ impl DrawnCubes {
     pub fn fill(&mut self, baked: &EnvMapView<'_>, brightest: f32, scheduler: &dyn RowScheduler) {
         self.exponent = exponent_for(brightest.max(baked.irradiance().brightest()));
         let gain = 2f32.powi(-self.exponent);
-        let mips = faces(baked.mips(), SHARED_EXPONENT, gain, &|_| (), scheduler);
-        self.radiance.create_from_images(&mips);
+        let limit = SHADER_BRIGHTEST.max(SUN_OVER_SKY * baked.irradiance().brightest());
+        let spread_mip = |mip: &CubeView<'_>| {
+            (brightest > limit && mip.brightest() > limit).then(|| mip.spread_within(limit))
+        };
+        let spread: Vec<_> = baked.mips().iter().map_while(spread_mip).collect();
+        let mips: Vec<_> = spread
+            .iter()
+            .map(Cube::view)
+            .chain(baked.mips()[spread.len()..].iter().copied())
+            .collect();
+        self.radiance.create_from_images(&faces(&mips, SHARED_EXPONENT, gain, &|_| (), scheduler));
 
         let code = layout_code(baked.mips().len() as i32, self.exponent);
+        let code = if ends_in_diffuse(baked) { code } else { -code };
         let set_alphas = |bytes: &mut [u8]| {
             bytemuck::cast_slice_mut::<_, [f16; 4]>(bytes)
                 .iter_mut()
@@ -99,6 +115,16 @@ pub fn exact_cubemap(mips: &[CubeView<'_>], gain: f32) -> Gd<Cubemap> {
     let mut cubemap = Cubemap::new_gd();
     cubemap.create_from_images(&faces(mips, EXACT, gain, &|_| (), &ovenbird::Threads));
     cubemap
+}
+
+/// Whether the irradiance is a finer cube of the last mip's light. After a clamp it has more light.
+fn ends_in_diffuse(baked: &EnvMapView<'_>) -> bool {
+    /// The mean of a small cube is itself off by up to this share.
+    const TOLERANCE: f32 = 0.02;
+    let last = baked.mips()[baked.mips().len() - 1];
+    let diffuse = baked.irradiance().mean().element_sum() * FRAC_1_PI;
+    last.size() < baked.irradiance().size()
+        && diffuse <= last.mean().element_sum() * (1.0 + TOLERANCE)
 }
 
 /// It is 0 for any ordinary sky, whose texels are then the light itself.

@@ -15,8 +15,18 @@ use crate::report::Report;
 use crate::source::SourceArgs;
 use crate::terminal;
 
+const EXAMPLES: &str = "Examples:
+  Bake for an engine, and print the lines that load it:
+    ovenbird env park.hdr --target bevy -o assets
+  Fit a web page's lighting into 500 kB, with a blurred background:
+    ovenbird env park.hdr --target three --budget 500k --backdrop-blur 0.3 -o public
+  Bake a folder, and skip what is up to date:
+    ovenbird env panoramas --target babylon --preview -o public
+  Try it with no file of your own:
+    ovenbird env sky -o sky.envm --preview sky.png";
+
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
     /// Panoramas or cubes (Radiance, OpenEXR, TIFF, DDS, KTX, WebP, PNG, JPEG), folders of them, a folder of six faces, or the built-in `sky` or `stars`
     #[arg(value_name = "SOURCE", required = true)]

@@ -8,7 +8,12 @@ use serde_json::{Map, Value, json};
 use crate::outcome::Outcome;
 use crate::terminal::print;
 
+const EXAMPLES: &str = "Examples:
+  ovenbird inspect park.hdr
+  ovenbird inspect assets/park_specular.ktx2 --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A source, or any file that `env` or `terrain` writes
     file: PathBuf,

@@ -9,7 +9,6 @@ mod outcome;
 mod png_path;
 mod report;
 mod selftest;
-#[cfg(unix)]
 mod signals;
 mod source;
 mod terminal;
@@ -22,9 +21,14 @@ use clap::Parser;
 
 use crate::outcome::{Outcome, Reported};
 
+const EXAMPLES: &str = "Examples:
+  ovenbird env park.hdr --target three -o public    Bake lighting, and print the lines that load it
+  ovenbird terrain noise -o tiles                   Bake a planet from noise
+  ovenbird env --help                               See a command's options, and more examples";
+
 /// Bakes image-based lighting and planet terrain, on the GPU or the CPU
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES)]
 enum Command {
     /// Bake environments into irradiance and GGX mips, as ENVM or as an engine loads them
     Env(env::Args),
@@ -58,7 +62,6 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Outcome {
-    #[cfg(unix)]
     signals::watch()?;
     match command {
         Command::Env(args) => env::run(args),

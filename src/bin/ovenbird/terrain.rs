@@ -20,8 +20,12 @@ use crate::adapters::BackendArgs;
 use crate::outcome::Outcome;
 use crate::terminal;
 
+const EXAMPLES: &str = "Examples:
+  ovenbird terrain noise -o tiles --seed 7 --preview planet.png
+  ovenbird terrain moon.tif -o tiles --radius 1737400 --depth 3";
+
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
     /// `noise`, an equirectangular height map (TIFF, OpenEXR, PNG, .r16 or .raw), or a .wgsl file with a `height` function
     source: PathBuf,

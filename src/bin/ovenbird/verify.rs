@@ -10,8 +10,12 @@ use crate::outcome::Outcome;
 use crate::source::SourceArgs;
 use crate::terminal::{print, with_progress};
 
+const EXAMPLES: &str = "Examples:
+  ovenbird verify park.hdr public/park_pmrem.ktx2
+  ovenbird verify park.hdr park.envm --rotate 90";
+
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
     /// The source, as `env` takes it
     source: PathBuf,

@@ -100,7 +100,7 @@ impl<'a> CubeView<'a> {
     }
 
     /// The mean colour over the sphere.
-    pub(crate) fn mean(&self) -> Vec3 {
+    pub fn mean(&self) -> Vec3 {
         let solid_angles = face_solid_angles(self.size);
         let texels = self.texels().zip(solid_angles.iter().cycle());
         let light = texels.map(|(texel, &angle)| Vec4::from(texel).as_dvec4() * f64::from(angle));

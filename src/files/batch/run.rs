@@ -190,7 +190,10 @@ impl Batch {
         let (image, sun) = naming(source.path(), |_| Ok(self.reading.adjust(image)?))?;
         let convention = self.export.target.convention();
         let to_world = convention.source_to_world(self.export.settings.rotation_degrees);
-        let sun = sun.map(|sun| Sun { direction: to_world * sun.direction, ..sun });
+        let sun = sun.map(|sun| Sun {
+            direction: to_world * sun.direction * self.export.target.handedness(),
+            ..sun
+        });
         let facts = SourceFacts { layout, color_space, repairs: image.repairs(), sun };
         let times = Times { decode: started.elapsed(), ..Times::default() };
         Ok(InProgress { work: image, files, facts, times })

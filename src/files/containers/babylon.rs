@@ -1,4 +1,5 @@
 //! Babylon.js's `.env`: a signature, JSON, a zero byte, and then a PNG of RGBD for each face of each mip.
+//! The pictures are upside down.
 
 use std::io::{Cursor, Write};
 
@@ -55,7 +56,8 @@ fn encode_face(rgbd: &[u8]) -> Result<Vec<u8>, Cause> {
     let mut png = Vec::new();
     let encoder =
         PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::Adaptive);
-    encoder.write_image(rgbd, size, size, ColorType::Rgba8.into())?;
+    let upside_down: Vec<_> = rgbd.rchunks(4 * size as usize).collect();
+    encoder.write_image(&upside_down.concat(), size, size, ColorType::Rgba8.into())?;
     Ok(png)
 }
 
@@ -117,7 +119,8 @@ fn decode_cube(pictures: &[u8], entries: &[Value], size: u32) -> Result<Cube, Ca
         }
         let mut rgbd = vec![[0; 4]; texels.len()];
         decoder.read_image(rgbd.as_flattened_mut())?;
-        texels.iter_mut().zip(rgbd).for_each(|(texel, bytes)| *texel = unpack_rgbd(bytes));
+        let upright = rgbd.rchunks(size as usize).flatten();
+        texels.iter_mut().zip(upright).for_each(|(texel, &bytes)| *texel = unpack_rgbd(bytes));
         Ok(())
     })?;
     Ok(cube)

@@ -9,7 +9,7 @@ pub(in crate::files) const MISSING: &str = "this build of Ovenbird has no UASTC;
 /// Encodes rows of `width` RGBA32F texels on the calling thread. `blocks` has a byte for each texel.
 #[cfg(feature = "uastc")]
 pub(super) fn encode(rows: &[u8], width: usize, blocks: &mut [u8]) -> Result<(), String> {
-    /// From 0 to 10. More takes several times as long, and gains little.
+    /// From 0 to 10. This is that of Basis Universal's own command. More takes twice as long for 5% less error.
     const EFFORT: i32 = 2;
 
     extra::basisu_encoder_init();

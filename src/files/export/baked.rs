@@ -80,8 +80,9 @@ impl Baked {
 
     /// The diffuse light, in the target's world. It is [windowed](Harmonics::windowed).
     pub fn harmonics(&self) -> Harmonics {
-        Harmonics::of_irradiance(self.view().irradiance(), self.export.target.convention().lookup)
-            .windowed()
+        let target = self.export.target;
+        let lookup = target.convention().lookup * target.handedness();
+        Harmonics::of_irradiance(self.view().irradiance(), lookup).windowed()
     }
 
     /// [`environment_preview`](crate::files::environment_preview), as the target reads the cubes.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use glam::vec3;
+use glam::{Vec3, vec3};
 
 use crate::environment::{Convention, Diffuse, RoughnessCurve, Sampler};
 use crate::files::{Container, TexelFormat};
@@ -59,6 +59,8 @@ pub(in crate::files) struct Preset {
     /// The first is the default.
     pub formats: &'static [TexelFormat],
     pub convention: Convention,
+    /// The engine's own z is the negative of the one that the convention speaks of.
+    pub is_left_handed: bool,
     /// How the engine finds a roughness in the chain, where that is not by the convention's curve.
     pub sampler: Option<Sampler>,
     /// The edge that the chain ends at by default.
@@ -79,6 +81,7 @@ const ENVM: Preset = Preset {
     files: &[(".envm", Content::Payload)],
     formats: &[Rgba32f],
     convention: Convention::ENVM,
+    is_left_handed: false,
     sampler: None,
     smallest_mip: 8,
     fewest_mips: 1,
@@ -162,7 +165,9 @@ const THREE_CUBE_UV: Preset = Preset {
 const BABYLON: Preset = Preset {
     files: &[(".env", Content::Chain(Container::Babylon))],
     formats: &[Rgbd],
-    convention: Convention { lookup: vec3(1.0, 1.0, 1.0), ..Convention::ENVM },
+    // Its own loader puts a panorama's centre straight ahead of a camera that is not turned.
+    convention: Convention { turn_degrees: 90.0, ..BEVY.convention },
+    is_left_handed: true,
     sampler: Some(Sampler::Babylon),
     fewest_mips: 2,
     pads: true,
@@ -209,6 +214,11 @@ impl Target {
     pub fn convention(self) -> Convention {
         let diffuse = if self == Self::Envm { Diffuse::Irradiance } else { Diffuse::Radiance };
         Convention { diffuse, ..self.preset().convention }
+    }
+
+    /// The signs that take a direction in its convention's right-handed world to the engine's own axes.
+    pub(in crate::files) fn handedness(self) -> Vec3 {
+        if self.preset().is_left_handed { vec3(1.0, 1.0, -1.0) } else { Vec3::ONE }
     }
 
     /// Whether it is an engine, whose sampler is known, and not a plain container.

@@ -6,6 +6,8 @@ mod folder_lock;
 pub(super) mod mark;
 mod output;
 mod ownership;
+#[cfg(windows)]
+mod windows;
 
 pub(super) use distinct::UsedFiles;
 pub use distinct::check_distinct;

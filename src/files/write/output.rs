@@ -39,7 +39,10 @@ impl Output {
             match fs::metadata(&output.target) {
                 Ok(existing) if !existing.is_file() => return Err(Cause::NotRegular),
                 // Renaming would replace a file that the user has protected.
-                Ok(_) => drop(fs::OpenOptions::new().write(true).open(&output.target)?),
+                Ok(_) => {
+                    output.check_closed()?;
+                    fs::OpenOptions::new().write(true).open(&output.target)?;
+                }
                 Err(_) => {}
             }
             Ok(output)
@@ -76,6 +79,15 @@ impl Output {
         })
     }
 
+    /// Only Windows refuses to replace a file that is open.
+    fn check_closed(&self) -> Result<(), Cause> {
+        #[cfg(windows)]
+        if super::windows::is_open_elsewhere(&self.target) {
+            return Err(Cause::OpenElsewhere);
+        }
+        Ok(())
+    }
+
     fn create_temporary(&self) -> io::Result<(fs::File, Staged<'_>)> {
         let mut unfinished = lock(&UNFINISHED);
         // `tempfile` would make the file private. Creating it here gives it the usual permissions.
@@ -110,6 +122,7 @@ impl Staged<'_> {
 
     /// Replaces its output.
     pub fn commit(self) -> Result<(), FileError> {
+        self.check_closed()?;
         let mut unfinished = lock(&UNFINISHED);
         self.rename(&mut unfinished)
     }
@@ -131,9 +144,15 @@ impl Staged<'_> {
         let folder = files.first().and_then(|first| first.temporary.parent());
         let _lock = folder.map(|folder| FolderLock::take(folder, || {}));
         let outdated = outdated();
+        // One file that cannot be replaced must not leave the others new beside it.
+        files.iter().try_for_each(Self::check_closed)?;
         let mut unfinished = lock(&UNFINISHED);
         files.iter().try_for_each(|file| file.rename(&mut unfinished))?;
         outdated.iter().try_for_each(|path| naming(path, |path| Ok(fs::remove_file(path)?)))
+    }
+
+    fn check_closed(&self) -> Result<(), FileError> {
+        naming(&self.output.path, |_| self.output.check_closed())
     }
 
     fn rename(&self, unfinished: &mut BTreeMap<PathBuf, TempPath>) -> Result<(), FileError> {
