@@ -8,11 +8,13 @@ mod timing;
 use std::path::Path;
 use std::process::Command;
 
-use ovenbird::environment::reference::{Errors, Measure};
-use ovenbird::environment::{Cube, HdrImage, Settings, bake_payload};
+use ovenbird::environment::reference::{Errors, Measure, Screen};
+use ovenbird::environment::{Convention, Cube, HdrImage, RoughnessCurve, Settings, bake_payload};
 use ovenbird::files::{read_payload, read_source};
 use ovenbird::{Backend, BackendChoice, Unwatched};
 use timing::*;
+
+const DIRECTIONS: usize = 600;
 
 fn main() -> Outcome {
     let arguments = arguments();
@@ -35,13 +37,19 @@ fn main() -> Outcome {
     };
     let backends = [Backend::Cpu, Backend::open(BackendChoice::Gpu)?];
     println!("{}; {}", backends[0], backends[1]);
-    table("Against cmgen", "Size | Baker | Time | Against cmgen | Mean error | p99 | Max");
+    table(
+        "Against cmgen",
+        "Size | Baker | Time | Against cmgen | Mean error | p99 | Max | On screen",
+    );
+    let screen =
+        Screen::new(&Measure::default(), &source, Convention::ENVM, DIRECTIONS, &Unwatched)?;
     for size in sizes {
         let folder = tempfile::tempdir()?;
         let (peer_seconds, peer_errors) = cmgen(panorama, &source, size, folder.path())?;
-        let row = |baker: &str, seconds: f64, Errors { mean, p99, max }| {
-            let errors =
-                [mean, p99, max].map(|error: f64| format!("{:.2}%", error * 100.0)).join(" | ");
+        let row = |baker: &str, seconds: f64, (Errors { mean, p99, max }, shown)| {
+            let errors = [mean, p99, max, shown]
+                .map(|error: f64| format!("{:.2}%", error * 100.0))
+                .join(" | ");
             println!(
                 "| {size} | {baker} | {seconds:.3} s | {:.1}x | {errors} |",
                 peer_seconds / seconds
@@ -49,6 +57,13 @@ fn main() -> Outcome {
         };
         row("cmgen", peer_seconds, peer_errors);
 
+        let errors_of = |payload: &ovenbird::environment::Payload| -> Outcome<_> {
+            let baked = payload.view();
+            Ok((
+                Measure::default().run(&source, &baked, &Unwatched)?.worst(),
+                screen.errors(&baked).overall.mean,
+            ))
+        };
         let baked = folder.path().join("out.envm");
         let ours = |options: &str, runs, cached: bool| -> Outcome {
             let mut command = ovenbird(&format!("env --size {size} {options} -o"));
@@ -59,12 +74,10 @@ fn main() -> Outcome {
             let seconds = median_seconds(runs, || {
                 run(command.envs(fresh_caches.next().map(|cache| ("MESA_SHADER_CACHE_DIR", cache))));
             });
-            let report =
-                Measure::default().run(&source, &read_payload(&baked)?.view(), &Unwatched)?;
             row(
                 &format!("`{options}`{}", if cached { "" } else { ", first run" }),
                 seconds,
-                report.worst(),
+                errors_of(&read_payload(&baked)?)?,
             );
             Ok(())
         };
@@ -77,11 +90,7 @@ fn main() -> Outcome {
             for (name, backend) in ["cpu", "gpu"].into_iter().zip(&backends) {
                 let bake = || bake_payload(&source, &Settings::default(), backend.scheduler());
                 let seconds = library_seconds(&source, size, backend);
-                row(
-                    &format!("library, {name}, no files"),
-                    seconds,
-                    Measure::default().run(&source, &bake()?.view(), &Unwatched)?.worst(),
-                );
+                row(&format!("library, {name}, no files"), seconds, errors_of(&bake()?)?);
             }
         }
     }
@@ -93,8 +102,13 @@ fn library_seconds(source: &HdrImage, size: u32, backend: &Backend) -> f64 {
     median_ms(|| bake_payload(source, &settings, backend.scheduler()).expect("the bake runs")) / 1e3
 }
 
-/// cmgen's time for a chain and an irradiance cube, and the errors of its worst rough mip.
-fn cmgen(panorama: &str, source: &HdrImage, size: u32, folder: &Path) -> Outcome<(f64, Errors)> {
+/// cmgen's time for a chain and an irradiance cube, the errors of its worst rough mip, and its error on screen.
+fn cmgen(
+    panorama: &str,
+    source: &HdrImage,
+    size: u32,
+    folder: &Path,
+) -> Outcome<(f64, (Errors, f64))> {
     let seconds = median_seconds(1, || {
         for (size, output) in [(size, "--ibl-ld=out"), (32, "--ibl-irradiance=out")] {
             let mut command = Command::new("cmgen");
@@ -106,14 +120,21 @@ fn cmgen(panorama: &str, source: &HdrImage, size: u32, folder: &Path) -> Outcome
     let files = folder.join("out").join(Path::new(panorama).file_stem().ok_or("no file name")?);
     let count = (0..).take_while(|mip| files.join(format!("m{mip}_px.psd")).exists()).count();
     let mips =
-        (1..count).map(|mip| cmgen_mip(&files, mip, size >> mip)).collect::<Outcome<Vec<_>>>()?;
+        (0..count).map(|mip| cmgen_mip(&files, mip, size >> mip)).collect::<Outcome<Vec<_>>>()?;
     let roughness = |mip: usize| 1.0 - (1.0 - mip as f32 / (count - 1) as f32).sqrt();
     let levels: Vec<_> =
-        (1..).zip(&mips).map(|(mip, cube)| (cube.view(), roughness(mip))).collect();
+        (1..).zip(&mips[1..]).map(|(mip, cube)| (cube.view(), roughness(mip))).collect();
     // Its panorama has +Z at the centre.
-    let errors =
-        Measure { rotation_degrees: -90.0, ..Measure::default() }.rough_mips(source, &levels)?;
-    Ok((seconds, Errors::worst(errors)))
+    let measure = Measure { rotation_degrees: -90.0, ..Measure::default() };
+    let errors = Errors::worst(measure.rough_mips(source, &levels)?);
+    let shown = Screen::new(&measure, source, Convention::ENVM, DIRECTIONS, &Unwatched)?.errors_by(
+        |direction, roughness| {
+            let level = RoughnessCurve::Quadratic.along(roughness) * (count - 1) as f32;
+            let read = |mip: f32| mips[mip as usize].view().sample(direction);
+            read(level.floor()).lerp(read(level.ceil()), level.fract())
+        },
+    );
+    Ok((seconds, (errors, shown.overall.mean)))
 }
 
 /// Each face is a PSD file that ends with its R, G and B planes as big-endian floats.

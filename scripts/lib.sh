@@ -38,19 +38,35 @@ need_validation_drivers() {
 DEBIAN_GODOT=${XDG_CACHE_HOME:-$HOME/.cache}/ovenbird/debian-godot
 DEBIAN_LIBS=$DEBIAN_GODOT/usr/lib/$(uname -m)-linux-gnu
 
-need_debian_godot() {
-    [ ! -d "$DEBIAN_GODOT" ] || return 0
-    local hint="Install Godot 4.6 or later, and put it on the PATH or name it in GODOT4_BIN." partial validity
-    command -v mmdebstrap >/dev/null || install_packages "$hint" mmdebstrap debian-archive-keyring >&2
-    mkdir -p "$(dirname "$DEBIAN_GODOT")"
-    partial=$(mktemp -d "$DEBIAN_GODOT.XXXXXX")
+# unpack_sid FOLDER HINT PACKAGES: unpacks packages of Debian sid with all that they need, unless FOLDER is there.
+unpack_sid() {
+    [ ! -d "$1" ] || return 0
+    local partial validity
+    command -v mmdebstrap >/dev/null || install_packages "$2" mmdebstrap debian-archive-keyring >&2
+    mkdir -p "$(dirname "$1")"
+    partial=$(mktemp -d "$1.XXXXXX")
     validity=$(apt-config dump Acquire::Check-Valid-Until)
-    echo "Unpacking Debian's Godot into $DEBIAN_GODOT" >&2
-    mmdebstrap --quiet --variant=extract ${validity:+--aptopt="$validity"} \
-        --include=godot,godot-template-release,mesa-vulkan-drivers,libvulkan1,libgl1-mesa-dri,libgl1,libxcursor1,libxinerama1,libxi6,libxrandr2,libxkbcommon0 \
-        sid "$partial" >&2 || { rm -rf "$partial"; fail "$hint"; }
+    echo "Unpacking Debian's packages into $1" >&2
+    mmdebstrap --quiet --variant=extract ${validity:+--aptopt="$validity"} --include="$3" sid "$partial" >&2 ||
+        { rm -rf "$partial"; fail "$2"; }
     # Only a whole tree gets the name.
-    mv -T "$partial" "$DEBIAN_GODOT"
+    mv -T "$partial" "$1"
+}
+
+need_debian_godot() {
+    unpack_sid "$DEBIAN_GODOT" "Install Godot 4.6 or later, and put it on the PATH or name it in GODOT4_BIN." \
+        godot,godot-template-release,mesa-vulkan-drivers,libvulkan1,libgl1-mesa-dri,libgl1,libxcursor1,libxinerama1,libxi6,libxrandr2,libxkbcommon0
+}
+
+# Sets BASISU to Basis Universal's command.
+need_debian_basisu() {
+    [ -z "${BASISU:-}" ] || return 0
+    local tree=${DEBIAN_GODOT%/*}/debian-basisu libraries
+    unpack_sid "$tree" "Install Basis Universal, and name its command in BASISU." gpu-basis-universal
+    libraries=$tree/usr/lib/$(uname -m)-linux-gnu
+    export BASISU=$tree/basisu
+    printf '#!/bin/sh\nexec "%s"/ld-linux-*.so.* --library-path "%s" "%s" "$@"\n' "$libraries" "$libraries" "$tree/usr/bin/basisu" >"$BASISU"
+    chmod +x "$BASISU"
 }
 
 debian_vulkan_driver() {
@@ -138,4 +154,13 @@ passes() {
 without_errors() {
     godot_checked "$log" 300 "$@"
     ! grep -v 'V-Sync' "$log" | grep -E -A2 'ERROR|WARNING' || fail "Godot reported the above: $*"
+}
+
+# What the scripts in engines/ need. It sets PYTHON_HOME.
+need_browser() {
+    command -v npm >/dev/null || fail "Install Node.js 26 or later."
+    command -v chromium >/dev/null || install_packages "Install Chromium." chromium >&2
+    need_xvfb
+    need_python engines numpy opencv-python-headless OpenEXR
+    (cd engines/web && npm install --silent --no-package-lock)
 }

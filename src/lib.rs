@@ -9,7 +9,7 @@
 //!
 //! let settings = Settings { size: 64, ..Settings::default() };
 //! let payload = bake_payload(&sky(256)?, &settings, &ovenbird::Threads)?;
-//! assert_eq!(payload.view().mips().len(), 5);
+//! assert_eq!(payload.view().mips().len(), 4);
 //! # Ok::<(), ovenbird::environment::EnvError>(())
 //! ```
 //!

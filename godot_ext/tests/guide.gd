@@ -5,7 +5,7 @@ extends "planet_suite.gd"
 func snippets():
 	var docs = ProjectSettings.globalize_path("res://").path_join("../docs")
 	var guide = ""
-	for page in ["godot.md", "godot-planets.md"]:
+	for page in ["godot-scripts.md", "godot-planets.md", "godot-builders.md"]:
 		guide += FileAccess.get_file_as_string(docs.path_join(page))
 	var blocks = RegEx.create_from_string("(?s)```gdscript\n(.*?)```")
 	return blocks.search_all(guide).map(func(found): return found.get_string(1))

@@ -11,7 +11,7 @@ func test_the_back_end_is_the_one_asked_for():
 func test_a_cubes_bake_equals_the_librarys():
 	var expected = FileAccess.get_file_as_bytes(OS.get_environment("OVENBIRD_CUBE_BAKE"))
 	var baked = await bake(mip0_faces(expected), {"size": 64})
-	check(baked.mip_count == 5 and baked.data.size() == expected.size(), "sizes")
+	check(baked.mip_count == 4 and baked.data.size() == expected.size(), "sizes")
 	if BakeService.backend == "cpu":
 		check(baked.data == expected, "the bytes")
 	var got = baked.data.slice(24).to_float32_array()
@@ -32,7 +32,7 @@ func test_a_job_is_awaited_before_and_after_its_end():
 	await frames(2)
 	check(await job.result() == baked and heard == [baked], "it ended once")
 	check(baked.radiance.get_width() == 512 and baked.radiance.has_mipmaps(), "radiance")
-	check(baked.irradiance.get_width() == 32 and baked.mip_count == 8, "irradiance")
+	check(baked.irradiance.get_width() == 32 and baked.mip_count == 7, "irradiance")
 
 
 func test_a_panorama_is_in_godots_orientation_and_irradiance_is_over_pi():
@@ -127,7 +127,7 @@ func test_it_saves_and_loads_again():
 	for path in ["user://a.envm", "user://a.res", "user://a.tres"]:
 		check(ResourceSaver.save(baked, path) == OK, path)
 		var loaded = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
-		check(loaded != baked and loaded.data == baked.data and loaded.mip_count == 4, path)
+		check(loaded != baked and loaded.data == baked.data and loaded.mip_count == 3, path)
 		check(loaded.radiance.get_width() == 32 and loaded.irradiance != null, path)
 	check(FileAccess.get_file_as_bytes("user://a.envm") == baked.data, "it is plain ENVM")
 
@@ -148,7 +148,7 @@ func test_it_saves_and_loads_again():
 	check(again.environment.data == baked.data and again.roughness == 0.25, "a material")
 	baked.data = baked.data.slice(0, 100)
 	expect_error("100 bytes")
-	check(baked.mip_count == 4, "damaged data changes nothing")
+	check(baked.mip_count == 3, "damaged data changes nothing")
 
 
 func test_cancelling_ends_a_job_quietly():

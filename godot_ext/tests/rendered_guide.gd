@@ -3,11 +3,12 @@ extends "scene_suite.gd"
 
 
 func blocks(language):
-	var guide = ProjectSettings.globalize_path("res://").path_join("../docs/godot-scenes.md")
+	var docs = ProjectSettings.globalize_path("res://").path_join("../docs")
+	var guide = ""
+	for page in ["godot-scenes.md", "godot-probes.md"]:
+		guide += FileAccess.get_file_as_string(docs.path_join(page))
 	var pattern = RegEx.create_from_string("(?s)```%s\n(.*?)```" % language)
-	return pattern.search_all(FileAccess.get_file_as_string(guide)).map(
-		func(found): return found.get_string(1)
-	)
+	return pattern.search_all(guide).map(func(found): return found.get_string(1))
 
 
 func test_every_snippet_runs():

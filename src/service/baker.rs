@@ -54,7 +54,7 @@ impl JobKind {
 /// let baker = ovenbird::Baker::new(ovenbird::BackendChoice::Auto)?;
 /// let ticket = baker.bake_environment(sky(256)?, Settings { size: 64, ..Settings::default() })?;
 /// let payload = ticket.wait()?; // or `.await`, or `try_take()` once a frame
-/// # assert_eq!(payload.view().mips().len(), 5);
+/// # assert_eq!(payload.view().mips().len(), 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Baker {

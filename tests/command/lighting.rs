@@ -40,10 +40,10 @@ fn the_defaults_as_inspect_reports_them_and_a_preview() {
     assert_eq!(
         ["prefilter_face", "prefilter_mips", "irradiance_face"]
             .map(|key| report[key].as_u64().unwrap()),
-        [512, 8, 32]
+        [512, 7, 32]
     );
-    assert_eq!(report["levels"][8]["roughness"], 1.0);
-    assert!(folder.succeeds("inspect sky.envm").contains("mip 7"));
+    assert_eq!(report["levels"][7]["roughness"], 1.0);
+    assert!(folder.succeeds("inspect sky.envm").contains("mip 6"));
 
     let preview = image::load_from_memory(&folder.read("sky.png")).unwrap().into_rgb8();
     let ([red, _, blue], [_, green, ground_blue]) = (preview[(1100, 60)].0, preview[(600, 500)].0);

@@ -40,10 +40,12 @@ impl Folder {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
+    /// Without a batch's ledger.
     fn names(&self, within: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(within)).unwrap();
         let mut names: Vec<_> =
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.retain(|name| name != ".ovenbird-bakes.json");
         names.sort();
         names
     }

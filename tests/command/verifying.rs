@@ -71,7 +71,7 @@ fn a_fitted_file_fails_if_it_is_damaged_or_too_dark() {
 #[test]
 fn a_file_with_no_recipe_is_told_its_target() {
     let folder = with_sources();
-    folder.succeeds("env park.hdr -o . --size 32 --target godot --exact");
+    folder.succeeds("env park.hdr -o . --size 32 --target godot --exact --mips 4");
     let mut file = folder.read("park_specular.dds");
     file[32..76].fill(0);
     folder.write("park_specular.dds", file);

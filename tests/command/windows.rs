@@ -26,7 +26,7 @@ fn wildcards_drive_letters_backslashes_and_accents_work() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ovenbird"));
     command.args(["env", "--size", "16", "-o"]).arg(output).arg("cielos\\*.hdr");
     assert!(command.current_dir(folder.path("")).output().unwrap().status.success());
-    assert_eq!(folder.names("été/out"), [".ovenbird-bakes.json", "mañana.envm", "夜.envm"]);
+    assert_eq!(folder.names("été/out"), ["mañana.envm", "夜.envm"]);
 }
 
 #[test]

@@ -158,7 +158,7 @@ proptest! {
 #[test]
 fn nan_in_any_level_fails_every_limit() {
     let source = panorama(64, dusk);
-    let mut cubes = compute_prefilter(&source, &sized(16, Method::Tree), &Threads).unwrap();
+    let mut cubes = compute_prefilter(&source, &sized(32, Method::Tree), &Threads).unwrap();
     cubes[1].texels_mut().fill([f32::NAN; 4]);
     let rough = [(cubes[1].view(), 0.5), (cubes[2].view(), 1.0)];
     let worst = Errors::worst(Measure::default().rough_mips(&source, &rough).unwrap());

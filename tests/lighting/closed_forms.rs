@@ -52,7 +52,7 @@ fn a_linear_sky_is_scaled_by_the_lobes_mean_cosine() {
             let payload = bake_payload(&source, &sized(64, method), scheduler).unwrap();
             let view = payload.view();
             let mips = (0..).zip(view.mips()).map(|(mip, &cube)| {
-                (cube, 1.0, if mip == 0 { 1.0 } else { mean_cosine(prefilter_roughness(mip, 5)) })
+                (cube, 1.0, if mip == 0 { 1.0 } else { mean_cosine(prefilter_roughness(mip, 4)) })
             });
             for (cube, scale, cosine) in mips.chain([(view.irradiance(), PI, 2.0 / 3.0)]) {
                 let (mean, max) =

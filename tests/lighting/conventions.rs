@@ -75,6 +75,6 @@ fn a_stored_bake_is_described_by_its_own_curve() {
     let path = folder.path().join("other.envm");
     std::fs::write(&path, &*bake(&panorama(64, dusk), OTHER)).unwrap();
     let levels = ovenbird::files::describe(&path).unwrap().levels;
-    // Mip 1 of 6 is a fifth of the way down the chain.
-    assert!((levels[2].roughness.unwrap() - (1.0 - 0.8f32.sqrt())).abs() < 1e-6);
+    // Mip 1 of 5 is a quarter of the way down the chain.
+    assert!((levels[2].roughness.unwrap() - (1.0 - 0.75f32.sqrt())).abs() < 1e-6);
 }

@@ -32,6 +32,15 @@ pub fn export(target: Target, size: u32) -> Export {
     }
 }
 
+/// Those of the target's that this build has.
+pub fn formats(target: Target) -> impl Iterator<Item = TexelFormat> {
+    target
+        .formats()
+        .iter()
+        .copied()
+        .filter(|&format| format != TexelFormat::Uastc || cfg!(feature = "uastc"))
+}
+
 fn file_bytes(baked: &Baked) -> Vec<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap();
     let output = Output::new(folder.path().join("file")).unwrap();
@@ -58,7 +67,8 @@ fn tolerance(format: TexelFormat) -> f32 {
         TexelFormat::Rgba16f => 5e-4,
         // Half a step in each channel, where the largest has at least 256.
         TexelFormat::Rgb9e5 => 1.5 / 256.0,
-        TexelFormat::Bc6h => 0.1,
+        TexelFormat::Bc6h | TexelFormat::Uastc => 0.1,
+        TexelFormat::Rgbd => 0.05,
     }
 }
 
@@ -66,11 +76,11 @@ fn tolerance(format: TexelFormat) -> f32 {
 fn each_engine_finds_a_panoramas_centre_and_right_where_its_own_loader_puts_them() {
     // Where the panorama's +X and +Z are in the cube, then the chain's length and its second roughness at 256.
     let expected = [
-        (Target::Bevy, Vec3::X, Vec3::NEG_Z, 7, 1.0 / 6.0),
+        (Target::Bevy, Vec3::X, Vec3::NEG_Z, 6, 0.2),
         (Target::Three, Vec3::NEG_X, Vec3::Z, 6, 0.105_573),
         (Target::Filament, Vec3::Z, Vec3::NEG_X, 5, 0.133_975),
-        (Target::Gltf, Vec3::X, Vec3::Z, 7, 1.0 / 6.0),
-        (Target::Godot, Vec3::Z, Vec3::NEG_X, 7, 1.0 / 6.0),
+        (Target::Gltf, Vec3::X, Vec3::Z, 6, 0.2),
+        (Target::Godot, Vec3::Z, Vec3::NEG_X, 6, 0.2),
     ];
     let sources =
         [panorama(128, |direction| direction + 1.0), cube(32, |direction| direction + 1.0)];
@@ -83,7 +93,9 @@ fn each_engine_finds_a_panoramas_centre_and_right_where_its_own_loader_puts_them
         for (source, (_, scheduler)) in
             sources.iter().flat_map(|source| back_ends().into_iter().map(move |end| (source, end)))
         {
-            let baked = export(target, 32).bake(source, scheduler, &Unwatched).unwrap();
+            let baked = Export { exact: true, ..export(target, 32) }
+                .bake(source, scheduler, &Unwatched)
+                .unwrap();
             let (view, last) = (baked.view(), baked.view().mips().len() - 1);
             for (in_cube, in_source) in [(x, Vec3::X), (Vec3::Y, Vec3::Y), (z, Vec3::Z)] {
                 assert!(
@@ -116,7 +128,9 @@ fn a_quadratic_chain_is_baked_at_its_own_roughnesses() {
     );
     for (source, size) in sources.iter().zip([128, 512]) {
         for (name, scheduler) in back_ends() {
-            let baked = export(Target::Filament, size).bake(source, scheduler, &Unwatched).unwrap();
+            let baked = Export { exact: true, ..export(Target::Filament, size) }
+                .bake(source, scheduler, &Unwatched)
+                .unwrap();
             let view = baked.view();
             let last = view.mips().len() as f32 - 1.0;
             let levels: Vec<_> = (0u8..)
@@ -139,7 +153,7 @@ fn a_quadratic_chain_is_baked_at_its_own_roughnesses() {
 fn under_a_uniform_sky_every_texel_of_every_file_is_that_sky() {
     let colour = vec3(0.3, 0.5, 0.7);
     for target in TARGETS {
-        for &format in target.formats() {
+        for format in formats(target) {
             for file in files(
                 Export { format: Some(format), ..export(target, 16) },
                 &panorama(32, |_| colour),
@@ -158,8 +172,7 @@ fn under_a_uniform_sky_every_texel_of_every_file_is_that_sky() {
 fn every_container_gives_back_the_bake() {
     let source = sky(256).unwrap().exposed(-2.0).unwrap();
     for target in TARGETS {
-        for (&format, zstd) in
-            target.formats().iter().flat_map(|format| [(format, None), (format, Some(3))])
+        for (format, zstd) in formats(target).flat_map(|format| [(format, None), (format, Some(3))])
         {
             let export = Export { format: Some(format), zstd, ..export(target, 32) };
             let Ok(baked) = export.bake(&source, &Threads, &Unwatched) else {
@@ -173,7 +186,11 @@ fn every_container_gives_back_the_bake() {
             );
             for (got, expected) in chain.levels.iter().zip(baked.view().mips()) {
                 let (mean, max) = difference(got.view(), colours(*expected));
-                let error = if format == TexelFormat::Bc6h { mean } else { max };
+                let error = if matches!(format, TexelFormat::Bc6h | TexelFormat::Uastc) {
+                    mean
+                } else {
+                    max
+                };
                 assert!(error < tolerance(format), "{target} {format}: {error}");
             }
         }
@@ -302,7 +319,8 @@ fn the_manual_has_each_printed_recipe_and_a_name_stays_text() {
     for target in &TARGETS[..5] {
         let export = Export { target: *target, ..Export::default() };
         assert!(
-            include_str!("../../docs/engines.md").contains(&export.snippet("park").unwrap()),
+            concat!(include_str!("../../docs/engines.md"), include_str!("../../docs/web.md"))
+                .contains(&export.snippet("park").unwrap()),
             "{target}"
         );
         assert_eq!(export.snippet("a\"\\\n#é"), export.snippet("a____é"));
@@ -333,7 +351,7 @@ proptest! {
     fn any_colour_stays_finite_and_keeps_its_hue(
         hue in prop::array::uniform3(0.2f32..1.0),
         stops in -10.0f32..90.0,
-        format in prop::sample::select(Target::Ktx2.formats()),
+        format in prop::sample::select(formats(Target::Ktx2).collect::<Vec<_>>()),
     ) {
         let colour = Vec3::from(hue) * stops.exp2();
         let expected = colour * (format.brightest() / colour.max_element()).min(1.0);

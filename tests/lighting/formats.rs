@@ -124,7 +124,7 @@ fn other_tools_cube_maps_are_sources() {
 fn our_file(target: Target, format: TexelFormat, source: &HdrImage) -> Vec<u8> {
     let settings = crate::sized(16, Default::default());
     let zstd = (target == Target::Ktx2 && format == TexelFormat::Rgb9e5).then_some(3);
-    let baked = Export { target, settings, format: Some(format), zstd }
+    let baked = Export { target, settings, format: Some(format), zstd, ..Export::default() }
         .bake(source, &Threads, &Unwatched)
         .unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -137,8 +137,9 @@ fn our_file(target: Target, format: TexelFormat, source: &HdrImage) -> Vec<u8> {
 fn our_own_cube_maps_are_sources_again() {
     let source = cube(16, |d| d + 3.0);
     for target in [Target::Ktx2, Target::Dds] {
-        for &format in target.formats() {
-            let tolerance = if format == TexelFormat::Bc6h { 0.25 } else { 0.01 };
+        for format in crate::exports::formats(target) {
+            let tolerance =
+                if matches!(format, TexelFormat::Bc6h | TexelFormat::Uastc) { 0.25 } else { 0.01 };
             assert_close(
                 &read(&our_file(target, format, &source)).unwrap().image,
                 colours(&source),

@@ -72,7 +72,7 @@ fn a_16k_panorama_keeps_one_pixel_suns_at_a_pole_on_the_seam_and_between() {
 
     // The clamp meets each pixel as it was given, not as it is after shrinking.
     let clamped = Settings { size: 64, clamp: 1e4, ..Settings::default() };
-    let rough = compute_prefilter(&source, &clamped, &ovenbird::Threads).unwrap().remove(4);
+    let rough = compute_prefilter(&source, &clamped, &ovenbird::Threads).unwrap().remove(3);
     let brightest = colours(rough.view()).fold(Vec3::ZERO, Vec3::max).y - SKY;
     assert!((brightest / (1e4 / 0.7152 * suns[1].2 / PI) - 1.0).abs() < 0.1, "{brightest}");
 }

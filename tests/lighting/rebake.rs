@@ -6,8 +6,9 @@ use ovenbird::glam::{Vec3, vec3};
 use ovenbird::{Gpu, Unwatched};
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba16Float, Rgba32Float};
 
+use crate::common::energy::{cube_energy, source_energy};
 use crate::common::probe::{fill, frame, probe};
-use crate::common::skies::{cube, dusk, lamps, sun_at};
+use crate::common::skies::{cube, disc, dusk, lamps, sun_at};
 use crate::common::{gpu, own_device};
 use crate::{colours, difference, sized};
 
@@ -131,7 +132,7 @@ fn a_spread_bake_shows_one_moment_and_allocates_nothing() {
 }
 
 #[test]
-fn half_floats_stay_finite_and_keep_a_suns_hue() {
+fn half_floats_stay_finite_and_keep_a_suns_light() {
     let Some(gpu) = gpu() else { return };
     let mut pixels = cube(32, dusk).pixels().to_vec();
     pixels[..2].copy_from_slice(&[[4e5, 2e5, 1e5], [f32::NAN, -3.0, f32::INFINITY]]);
@@ -144,13 +145,33 @@ fn half_floats_stay_finite_and_keep_a_suns_hue() {
         result(gpu, &rebaker)
     });
     half.view().check_values().unwrap();
-    let mirror: Vec<_> = colours(half.view().mips()[0]).collect();
-    assert!(
-        mirror[0].abs_diff_eq(vec3(1.0, 0.5, 0.25) * 65_504.0, 33.0)
-            && mirror[1] == Vec3::Z * 65_504.0
-    );
+    let [kept, whole] = [&half, &float].map(|baked| cube_energy(baked.view().mips()[0]));
+    assert!(((kept - whole) / whole).abs().max_element() < 0.01, "{kept} of {whole}");
     for (half, float) in half.view().mips().iter().zip(float.view().mips()).skip(1) {
         assert!(difference(*half, colours(*float)).1 < 1e-3);
+    }
+}
+
+#[test]
+fn a_sun_of_600_000_keeps_its_energy_and_its_direction_bake_after_bake() {
+    let Some(gpu) = gpu() else { return };
+    let texture = probe(gpu, 256, 6);
+    let settings = Settings { size: 256, mips: Some(1), irradiance_size: 8, ..Settings::default() };
+    let mut rebaker =
+        Rebaker::new(gpu, &texture, &Rebake { settings, format: Rgba16Float, frames: 1 }).unwrap();
+    let faces = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+    for sun in faces.map(|face| face + vec3(0.2, 0.4, 0.3)).into_iter().chain([Vec3::ONE]) {
+        let source = cube(256, |direction| {
+            dusk(direction) + vec3(6e5, 4e5, 2e5) * disc(direction, sun, 0.7)
+        });
+        draw(gpu, &texture, source.pixels());
+        frame(gpu, &mut rebaker);
+        let mirror = read(gpu, rebaker.specular(), 0);
+        let kept = cube_energy(mirror.view()) / source_energy(&source);
+        assert!((kept - 1.0).abs().max_element() < 0.01, "{sun}: {kept}");
+        let lit = colours(mirror.view()).enumerate().filter(|(_, colour)| colour.x > 1.0);
+        let centre: Vec3 = lit.map(|(index, colour)| texel_direction(256, index) * colour.x).sum();
+        assert!(centre.angle_between(sun).to_degrees() < 0.25, "{sun}: {centre}");
     }
 }
 
@@ -237,7 +258,7 @@ fn hardware_tuning_serves_many_sources_into_the_callers_textures() {
         .unwrap_err()
         .to_string();
     assert!(
-        too_many_mips.contains("mip count 6") && too_many_mips.contains("mip count 4"),
+        too_many_mips.contains("mip count 6") && too_many_mips.contains("mip count 3"),
         "{too_many_mips}"
     );
 }

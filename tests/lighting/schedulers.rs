@@ -40,10 +40,7 @@ fn face_rows_cover_each_row_once() {
         .collect();
     let rows_of =
         |(cube, size)| (0..6).flat_map(move |face| (0..size).map(move |y| (cube, face, y)));
-    assert_eq!(
-        got,
-        [16, 32, 16, 8, 4].into_iter().enumerate().flat_map(rows_of).collect::<Vec<_>>()
-    );
+    assert_eq!(got, [16, 32, 16, 8].into_iter().enumerate().flat_map(rows_of).collect::<Vec<_>>());
 }
 
 #[test]

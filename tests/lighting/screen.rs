@@ -73,7 +73,8 @@ fn our_own_lookup_is_closer_than_a_trilinear_fetch() {
         ours.overall,
         plain.overall
     );
-    assert!(ours.by_roughness.last().unwrap().1.p99 < 0.05);
+    let [ours, plain] = [ours, plain].map(|shown| shown.by_roughness.last().unwrap().1.p99);
+    assert!(ours < plain / 3.0, "at roughness 1, {ours} against {plain}");
 }
 
 #[test]

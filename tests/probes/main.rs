@@ -155,7 +155,7 @@ fn a_bilinear_fetch_from_strips_is_one_from_the_cube() {
     let settings = Settings { size: 16, irradiance_size: 8, ..Settings::default() };
     let payload = bake_payload(&sky(64).unwrap(), &settings, &Threads).unwrap();
     let strips = Strips::of(&payload.view());
-    assert_eq!((strips.width, strips.height()), (6 * 18, 18 + 10 + 6 + 10));
+    assert_eq!((strips.width, strips.height()), (6 * 18, 18 + 10 + 10));
     // On +Z of mip 1, from the border with -X to that with +X.
     for u in [-0.999, -0.3, 0.5, 0.999] {
         let at = Vec2::new(4.0 * 10.0, 18.0) + 0.5 + (Vec2::new(u, 0.2) + 1.0) * 4.0;

@@ -67,7 +67,7 @@ func use_files():
 		unnamed.sample_radiance(Vector3.UP).r > 500000.0,
 		await has_whole_sun("res://com" + "pressed.exr"),
 		await has_whole_sun(load("res://com" + "pressed.exr")),
-		as_resource is BakedEnvironment and as_resource.compact and as_resource.mip_count == 8,
+		as_resource is BakedEnvironment and as_resource.compact and as_resource.mip_count == 7,
 		absf(as_resource.sample_irradiance(Vector3.UP).r - 1.0) < 0.002,
 		absf(load("res://sunny.exr").sun_energy / 1.306 - 1.0) < 0.01,
 		await has_sixteen_bits(builder),
@@ -85,7 +85,7 @@ func use_files():
 			Color.WHITE
 		),
 		from_texture.sample_radiance(Vector3.UP).is_equal_approx(Color.WHITE),
-		load("res://cube.envm").mip_count == 5,
+		load("res://cube.envm").mip_count == 4,
 	]
 
 

@@ -118,14 +118,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_level_is_read_at_its_own_roughness() {
+    fn each_rough_level_is_read_at_its_own_roughness() {
         for size in (4..=11).map(|log2| 1u32 << log2) {
             let mips = |sampler| Ladder { sampler, size, levels: size.ilog2() - 2 };
             let curves = [RoughnessCurve::Linear, RoughnessCurve::Quadratic].map(Sampler::Mips);
             for ladder in
                 [mips(curves[0]), mips(curves[1]), mips(Sampler::Babylon), Ladder::cube_uv(size)]
             {
-                for (level, rung) in ladder.rungs().enumerate() {
+                for (level, rung) in ladder.rungs().enumerate().skip(1) {
                     let read_at = ladder.level_at(rung.roughness);
                     assert!(
                         (read_at - level as f32).abs() < 1e-3,

@@ -13,5 +13,6 @@ mod frames;
 pub(super) mod rebaker;
 pub(super) mod rows;
 mod slices;
+mod spreading;
 pub(crate) mod textures;
 mod values;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use wgpu::{CommandEncoder, Texture, TextureFormat};
 
 use super::frames::Frames;
+use super::spreading::{Piece, Spreading};
 use super::textures::{SourceCube, Storage};
 use crate::Gpu;
 use crate::environment::error::EnvError;
@@ -56,6 +57,8 @@ pub struct Rebaker {
     settings: Settings,
     source_shape: Shape,
     storage: Storage,
+    /// Only half floats need it.
+    spreading: Option<Spreading>,
     frames: Frames,
     slots: BTreeMap<RebakeSlot, Bound>,
     /// The slot that the next bake is of.
@@ -132,6 +135,7 @@ impl Rebaker {
                 settings,
                 source_shape,
                 storage: Storage::new(format)?,
+                spreading: (format == TextureFormat::Rgba16Float).then(|| Spreading::new(gpu)),
                 frames: Frames::new(gpu, &Plan::for_texture(source_shape, &settings)?, frames)?,
                 slots: BTreeMap::new(),
                 selected: slot,
@@ -219,24 +223,32 @@ impl Rebaker {
 
         let loads = self.frames.bands.iter().map(|band| source.load(&self.gpu, band));
         let mut stores = Vec::new();
+        let mut to_spread = Vec::new();
         for finished in &self.frames.finished {
             let mut offset = 0;
-            for span in &finished.spans {
+            for &span in &finished.spans {
                 let (texture, mip) = match span.output {
                     Output::Irradiance => (irradiance, 0),
                     Output::Mip(mip) => (specular, mip),
                 };
-                let texels = span.first..span.first + span.count;
-                stores.push(self.storage.store(
-                    &self.gpu,
-                    &finished.texels,
-                    offset,
-                    texels,
-                    texture,
-                    mip,
-                )?);
+                if span.output == Output::Mip(0) && self.spreading.is_some() {
+                    to_spread.push(Piece { texels: &finished.texels, offset, span });
+                } else {
+                    let texels = span.first..span.first + span.count;
+                    stores.push(self.storage.store(
+                        &self.gpu,
+                        &finished.texels,
+                        offset,
+                        texels,
+                        texture,
+                        mip,
+                    )?);
+                }
                 offset += span.count;
             }
+        }
+        if let Some(spreading) = &self.spreading {
+            stores.extend(spreading.store(&self.gpu, &to_spread, specular)?);
         }
         Ok(Bound {
             specular: specular.clone(),

@@ -18,8 +18,8 @@ use crate::gpu::{Dispatch, GpuError, Shader, layered_texture, shader, shared_str
 const LARGEST_SOURCE: u32 = 2048;
 
 pub(crate) const LOAD: Shader = shader!("environment/textures/load", uses [], overrides [&[("BRIGHTEST", BRIGHTEST as f64), ("OVERFLOW", OVERFLOW as f64)]]);
-pub(crate) const STORE_HALF: Shader = shader!("environment/textures/store_half", uses ["environment/cube", "environment/textures/store"], overrides []);
-pub(crate) const STORE_FLOAT: Shader = shader!("environment/textures/store_float", uses ["environment/cube", "environment/textures/store"], overrides []);
+pub(crate) const STORE_HALF: Shader = shader!("environment/textures/store_half", uses ["environment/cube", "environment/textures/storing", "environment/textures/store"], overrides []);
+pub(crate) const STORE_FLOAT: Shader = shader!("environment/textures/store_float", uses ["environment/cube", "environment/textures/storing", "environment/textures/store"], overrides []);
 
 shared_struct! {
     pub(crate) struct LoadParams {
@@ -30,12 +30,12 @@ shared_struct! {
 
 shared_struct! {
     pub(crate) struct StoreParams {
-        size: u32,
-        first: u32,
-        count: u32,
+        pub size: u32,
+        pub first: u32,
+        pub count: u32,
         /// Where texel `first` is in the buffer.
-        offset: u32,
-        brightest: f32,
+        pub offset: u32,
+        pub brightest: f32,
     }
 }
 

@@ -13,9 +13,6 @@ use crate::files::write::mark::{DDS_MARK_AT, WRITER};
 
 /// The rest of the header's reserved words.
 const RECIPE_AT: usize = DDS_MARK_AT + WRITER.len();
-const PIXEL_FLAGS_AT: usize = 80;
-/// It says that the format is in the DX10 header.
-const FOUR_CC_FLAG: u8 = 0x4;
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
     let format = match texture.format {
@@ -32,8 +29,6 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
     if let Some(recipe) = recipe_in(&texture.notes) {
         header_bytes[RECIPE_AT..][..RECIPE_BYTES].copy_from_slice(&recipe);
     }
-    // The crate adds a flag that promises masks of red, green and blue, and some readers believe it.
-    header_bytes[PIXEL_FLAGS_AT] = FOUR_CC_FLAG;
     file.write_all(&header_bytes)?;
     for face in 0..6 {
         for level in &texture.levels {
