@@ -125,6 +125,7 @@ fn write_cube(
         settings,
         format: Some(format),
         zstd: (target == Target::Ktx2).then_some(1),
+        ..Export::default()
     };
     Ok(export.bake(source, &Threads, &Unwatched)?.encode()?[0]
         .stage(&Output::new(path)?)?

@@ -14,6 +14,7 @@ mod source;
 
 mod output;
 
+#[cfg(feature = "files")]
 mod fit;
 
 mod plan;

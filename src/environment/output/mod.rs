@@ -1,5 +1,6 @@
 //! What a bake gives: cubes, the payload that holds them, and ways to shade from them.
 
+#[cfg(feature = "files")]
 pub(super) mod chain;
 pub(super) mod cube;
 pub(super) mod harmonics;

@@ -27,6 +27,7 @@ impl Plan {
 
     /// For the irradiance and any cubes, in place of the settings' own chain. The first is the source
     /// itself, and each edge is a power of two. The settings have been checked.
+    #[cfg(feature = "files")]
     pub fn for_rungs(
         source: &HdrImage,
         settings: &Settings,

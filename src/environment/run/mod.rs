@@ -7,6 +7,7 @@
 //! The last two share [`dispatches`], which turns each stage into its dispatches.
 
 pub(super) mod bake;
+#[cfg(feature = "files")]
 pub(crate) mod chain;
 mod dispatches;
 mod frames;
