@@ -33,19 +33,29 @@ def panorama_directions(width, height):
     return np.dstack([np.sin(down) * np.cos(turn), np.cos(down), np.sin(down) * np.sin(turn)]).reshape(-1, 3)
 
 
+def emitters(sky, block):
+    """Directions, and light and area times solid angle. Dim pixels are joined in squares of `block`."""
+    height, width, _ = sky.shape
+    directions = panorama_directions(width, height).reshape(sky.shape)
+    light = np.dstack([sky, np.ones((height, width))]) * np.sqrt(1 - directions[..., 1:2] ** 2)
+    is_bright = sky.sum(2) > 4 * sky.sum(2).mean()
+    joined = (light * ~is_bright[..., None]).reshape(height // block, block, width // block, block, 4).sum((1, 3))
+    directions = np.vstack([directions[is_bright], panorama_directions(width // block, height // block)])
+    return directions.astype(np.float32), np.vstack([light[is_bright], joined.reshape(-1, 4)]).astype(np.float32)
+
+
 def integral(path, directions, roughnesses):
     """The mean of the panorama under each GGX lobe, as [roughness, direction, colour]."""
     sky = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[..., ::-1]
-    pixels = panorama_directions(sky.shape[1], sky.shape[0]).astype(np.float32)
-    light = np.c_[sky.reshape(-1, 3), np.ones(len(pixels), np.float32)] * np.sqrt(1 - pixels[:, 1:2] ** 2)
     sums = np.zeros((len(roughnesses), len(directions), 4))
-    # Small pieces stay in the cache.
-    for start in range(0, len(pixels), 256):
-        cosines = directions.astype(np.float32) @ pixels[start : start + 256].T
-        facing, away = np.maximum(cosines, 0), (1 - cosines) / 2
-        for total, roughness in zip(sums, roughnesses):
-            spread = away * np.float32(1 - roughness**4) + np.float32(roughness**4)
-            total += (facing / (spread * spread)) @ light[start : start + 256]
+    for total, roughness in zip(sums, roughnesses):
+        # A square is kept to a quarter of the lobe's radius.
+        pixels, light = emitters(sky, 1 if roughness < 0.18 else 2 if roughness < 0.25 else 4)
+        # Small pieces stay in the cache.
+        for start in range(0, len(pixels), 128):
+            cosines = directions.astype(np.float32) @ pixels[start : start + 128].T
+            spread = cosines * np.float32((roughness**4 - 1) / 2) + np.float32((1 + roughness**4) / 2)
+            total += (np.maximum(cosines, 0) / (spread * spread)) @ light[start : start + 128]
     return sums[..., :3] / sums[..., 3:]
 
 

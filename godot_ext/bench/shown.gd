@@ -4,9 +4,10 @@ extends SceneTree
 
 const EDGE: int = 50
 const SHADER: String = """shader_type spatial;
+render_mode cull_disabled, specular_occlusion_disabled;
 #include "res://addons/ovenbird/shaders/baked_lighting.gdshaderinc"
 uniform float roughness;
-void vertex() { POSITION = vec4(VERTEX.xy * 2.0, 0.5, 1.0); }
+void vertex() { POSITION = vec4(VERTEX.xy * vec2(2.0, -2.0), 0.5, 1.0); }
 void fragment() {
 	ALBEDO = vec3(1.0);
 	METALLIC = 1.0;

@@ -10,7 +10,6 @@ use crate::common::skies::{dusk, panorama, radiance_bytes};
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
-    safe fn AllocConsole() -> i32;
     safe fn GenerateConsoleCtrlEvent(event: u32, group: u32) -> i32;
 }
 
@@ -48,11 +47,22 @@ fn a_file_that_is_open_keeps_its_whole_set_as_it_was() {
 
 #[test]
 fn an_interrupt_leaves_no_temporary_file() {
+    // An interrupt travels through a console, so the test runs again in one of its own.
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again
+        .args(["--ignored", "--exact", "windows::interrupt_a_bake"])
+        .creation_flags(CREATE_NO_WINDOW);
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+}
+
+#[test]
+#[ignore = "needs a console, which an_interrupt_leaves_no_temporary_file gives it"]
+fn interrupt_a_bake() {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     const CTRL_BREAK_EVENT: u32 = 1;
     const STATUS_CONTROL_C_EXIT: u32 = 0xc000_013a;
-    // Events travel through a console. This fails harmlessly if there is one already.
-    AllocConsole();
     let folder = Folder::new();
     let mut command = Command::new(env!("CARGO_BIN_EXE_ovenbird"));
     command

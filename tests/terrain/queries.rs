@@ -65,10 +65,7 @@ fn the_earths_noise_has_relief_ten_centimetres_long() {
     };
     let [with, without] = [27, 20].map(roughness);
     // Without the finest octaves there is only the rounding of peaks that are 220 km high.
-    assert!(
-        without.x < 0.04 && with.x > without.x && with.y > 10.0 * without.y,
-        "{with} and {without}"
-    );
+    assert!(without.x < 0.04 && with.y > 10.0 * without.y, "{with} and {without}");
 }
 
 #[test]

@@ -221,9 +221,15 @@ impl Args {
                 Err(format!("{shown}: --target {target} names its own files, so give -o a folder").into())
             }
             (_, Some(named)) => Ok((named, Destination::File(path))),
+            (Some(target), None) if is_unwritten && target.is_engine() && !path.is_dir() => {
+                Err(format!("{shown}: --target {target} names its own files, so give -o a folder").into())
+            }
             _ if is_unwritten && !path.is_dir() => Err(format!(
                 "{shown}: an output file is .envm, .ktx2, .dds or .exr; for an engine's own files, give --target and a folder"
             ).into()),
+            (None, None) if self.budget.is_some() => {
+                Err("--budget needs to know who the files are for: give --target, or an -o that ends in .ktx2 or .dds".into())
+            }
             (None, None) if !is_folder => Ok((Target::Envm, Destination::File(path))),
             (target, None) => Ok((target.unwrap_or_default(), Destination::Folder(path))),
         }

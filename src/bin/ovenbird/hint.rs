@@ -2,7 +2,8 @@
 
 use std::error::Error;
 
-use ovenbird::files::{BatchError, Cause, ElevationError, FileError, Layout};
+use ovenbird::environment::PayloadError;
+use ovenbird::files::{BatchError, Cause, ElevationError, ExportError, FileError, Layout};
 use ovenbird::terrain::TerrainError;
 
 /// The error as one line, with what to try if an option can help.
@@ -32,6 +33,10 @@ fn hint(cause: &Cause) -> Option<String> {
             "--layout {layout} would read it as a cross anyway, and --layout panorama would stretch it over the sphere"
         ),
         Cause::Placement(_) => "--layout panorama would ignore the tags".into(),
+        Cause::Export(ExportError::OverBudget { budget, .. }) if *budget < 1000 => {
+            format!("for kilobytes write {budget}k, with no space")
+        }
+        Cause::Payload(PayloadError::Magic(_)) => "`verify` takes the source first, and then the baked file".into(),
         Cause::NotOurs => "choose another name, or give --force to replace it".into(),
         Cause::Terrain(TerrainError::NoPlanet { .. }) => {
             "give --radius METRES if they are metres, or else --height-scale".into()

@@ -8,6 +8,6 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 pub fn parser() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-        if is_png { Ok(path) } else { Err("a preview is a PNG, so end its name with .png") }
+        if is_png { Ok(path) } else { Err("a preview is a PNG, so end its name with .png; if this is your source, put --preview after it") }
     })
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ovenbird::Chosen;
 use ovenbird::environment::Sun;
-use ovenbird::files::{Batch, FileError, Record, Source, Times};
+use ovenbird::files::{Batch, FileError, Record, Source, Target, TexelFormat, Times};
 use serde_json::{Value, json};
 
 use crate::byte_count;
@@ -17,6 +17,8 @@ pub struct Report<'a> {
     json: bool,
     /// How an engine loads the first bake, which stands for the rest.
     snippet: Option<String>,
+    /// Some bake is UASTC for three.js.
+    needs_transcoder: bool,
     baked: usize,
     failed: usize,
     /// The first failure to print, if any.
@@ -25,7 +27,15 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(batch: &'a Batch, json: bool) -> Self {
-        Self { batch, json, snippet: None, baked: 0, failed: 0, printing: Ok(()) }
+        Self {
+            batch,
+            json,
+            snippet: None,
+            needs_transcoder: false,
+            baked: 0,
+            failed: 0,
+            printing: Ok(()),
+        }
     }
 
     pub fn failed(&mut self, source: &Path, error: &FileError) {
@@ -61,6 +71,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn finish(mut self) -> Outcome {
+        if self.needs_transcoder {
+            tell(
+                "note: to read UASTC a page also fetches three.js's transcoder, about 590 kB, or 260 kB gzipped; --format rgba16f needs none",
+            );
+        }
         if let Some(snippet) = self.snippet.take() {
             self.print(format!(
                 "\nTo load it ({}), with its folder as the root of the assets:\n\n{snippet}",
@@ -127,6 +142,8 @@ impl<'a> Report<'a> {
                 describe_sun,
             ));
         }
+        self.needs_transcoder |= export.texel_format() == TexelFormat::Uastc
+            && matches!(export.target, Target::Three | Target::ThreeCubeUv);
         if self.snippet.is_none() {
             self.snippet = export.snippet(&record.name);
         }

@@ -74,8 +74,19 @@ pub fn run(args: Args) -> Outcome {
     })?;
     print_texels(&verdict)?;
     print_totals(&verdict)?;
+    if file.recipe.is_fitted {
+        print(
+            "The mips are fitted to the engine's sampler, so their texels are not meant to be exact. The error on screen is what counts.",
+        )?;
+    }
+    if verdict.spread_texels > 0 {
+        print(format_args!(
+            "{} texels were too bright for the format, so the errors round those lights are large.",
+            verdict.spread_texels
+        ))?;
+    }
     if verdict.passes() {
-        return Ok(());
+        return print("Passed.");
     }
     let [baked, source] = [args.baked.display(), args.source.display()];
     Err(format!("{baked}: its error against {source} is above the threshold").into())

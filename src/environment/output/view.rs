@@ -40,6 +40,7 @@ impl<'a> EnvMapView<'a> {
     }
 
     /// The chain in a world direction, blended between the two mips around `roughness` by the bake's own curve.
+    /// That is what a trilinear sampler reads. [`read_prefiltered`](crate::environment::shading::read_prefiltered) is closer.
     pub fn prefiltered(&self, direction: Vec3, roughness: f32) -> Vec3 {
         read_chain(&self.mips, self.ladder.level_at(roughness), direction * self.convention.lookup)
     }

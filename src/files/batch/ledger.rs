@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use twox_hash::XxHash3_128;
 
 use super::plan::Files;
+use super::sidecars::outdated;
 use super::{Batch, Record};
 use crate::files::write::FolderLock;
 use crate::files::{Output, Source};
@@ -42,7 +43,9 @@ impl Ledger {
     pub fn current(&self, files: &Files, fingerprint: &str) -> Option<Value> {
         let paths: Vec<_> = files.outputs.iter().map(|output| output.path().to_owned()).collect();
         let entry = self.entries.get(&key(&paths))?;
-        let is_current = entry["inputs"] == fingerprint && entry["outputs"] == states(&paths)?;
+        let is_current = entry["inputs"] == fingerprint
+            && entry["outputs"] == states(&paths)?
+            && outdated(&files.unwritten, &paths[0]).is_empty();
         let mut record = entry["record"].as_object().filter(|_| is_current)?.clone();
         // The folder may be named in another way this time.
         record.insert("files".into(), paths.iter().map(|path| path.to_string_lossy()).collect());

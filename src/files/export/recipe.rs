@@ -139,7 +139,7 @@ impl Recipe {
         let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let convention = self.target.convention();
         let orientation = format!(
-            "turned {}°, read at a direction times {}",
+            "the target's own turn of {}°, read at a direction times {}",
             convention.turn_degrees, convention.lookup
         );
         let notes = [

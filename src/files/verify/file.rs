@@ -81,7 +81,8 @@ impl BakedFile {
             cubes.check_values()?;
             let export = export_of(&self.recipe, file.format, &cubes)?;
             let twin = Baked::new(&export, source, self.recipe.reading, &Threads, &Unwatched)?;
-            let twin = CubeFile::from_bytes(&twin.encode_file(self.recipe.file)?.to_bytes()?)?;
+            let encoded = twin.encode_file(self.recipe.file)?;
+            let twin = CubeFile::from_bytes(&encoded.to_bytes()?)?;
             let twins = Cubes::of(&twin, &self.recipe);
             if !cubes
                 .named()
@@ -102,7 +103,10 @@ impl BakedFile {
                 scale,
                 is_exact,
             };
-            trial.run(source, &cubes, Some(&twins), watcher)
+            Ok(Verdict {
+                spread_texels: encoded.dimmed,
+                ..trial.run(source, &cubes, Some(&twins), watcher)?
+            })
         })
     }
 }

@@ -99,6 +99,7 @@ impl Trial<'_> {
         Ok(Verdict {
             levels,
             light: light_of(cubes).map(|error| (error, light_limit * self.scale)),
+            spread_texels: 0,
             shown: shown_of(cubes),
             shown_limit: allowing.and_then(shown_of).map(limit_by),
         })

@@ -31,6 +31,8 @@ pub struct Verdict {
     pub levels: Vec<LevelVerdict>,
     /// How far the total light of mip 0 is from the source's, and the limit of that.
     pub light: Option<(f64, f64)>,
+    /// The texels whose light had to be spread to fit the format. Errors round them are large.
+    pub spread_texels: usize,
     /// The error on screen, if the file has a chain.
     pub shown: Option<Shown>,
     /// The limit of its mean. Exact texels decide it, so they need none.
