@@ -157,14 +157,20 @@ def in_godot():
         faces.append(ahead + np.outer(across, np.cross(ahead, up)) - np.outer(down, up))
     rays = np.vstack(faces)
     lengths = np.linalg.norm(rays, axis=1)
-    picked = np.random.default_rng(0).choice(len(rays), 1500, replace=False, p=lengths**-3 / (lengths**-3).sum())
+    shares = lengths**-3 / (lengths**-3).sum()
+    picked = np.random.default_rng(0).choice(len(rays), 1500, p=shares)
     # The light comes from behind the camera, and Godot's panorama has +Z where ours has +X.
-    x, y, z = -(rays / lengths[:, None])[picked].T
-    true = integral(PANORAMA, np.c_[z, y, -x], ROUGHNESSES)
-    read = lambda name: np.fromfile(OUT / f"{name}.bin", np.float32).reshape(len(ROUGHNESSES), -1, 3)[:, picked]
+    x, y, z = -(rays / lengths[:, None]).T
+    directions = np.c_[z, y, -x]
+    true = integral(PANORAMA, directions[picked], ROUGHNESSES)
+    # A percentile needs more directions than a mean, so roughness 1 is judged in every pixel.
+    roughest = integral(PANORAMA, directions, [1.0])[0]
+    read = lambda name: np.fromfile(OUT / f"{name}.bin", np.float32).reshape(len(ROUGHNESSES), -1, 3)
     for title, name in [("Its own filter", "godot"), ("The add-on", "ours")]:
-        shown = errors(read(name) / read("white"), true)
-        print(f"| {title} | {shown.mean():.1%} | {shown[-1].mean():.1%} | {np.percentile(shown[-1], 99):.1%} |", flush=True)
+        got = read(name) / read("white")
+        last = errors(got[-1], roughest)
+        p99 = np.percentile(last, 99, weights=shares, method="inverted_cdf")
+        print(f"| {title} | {errors(got[:, picked], true).mean():.2%} | {last @ shares:.1%} | {p99:.1%} |", flush=True)
 
 
 in_godot()

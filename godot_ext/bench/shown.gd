@@ -7,7 +7,6 @@ const SHADER: String = """shader_type spatial;
 render_mode cull_disabled, specular_occlusion_disabled;
 #include "res://addons/ovenbird/shaders/baked_lighting.gdshaderinc"
 uniform float roughness;
-void vertex() { POSITION = vec4(VERTEX.xy * vec2(2.0, -2.0), 0.5, 1.0); }
 void fragment() {
 	ALBEDO = vec3(1.0);
 	METALLIC = 1.0;
@@ -15,7 +14,7 @@ void fragment() {
 	NORMAL = VIEW;
 	RADIANCE = baked_specular(mat3(INV_VIEW_MATRIX) * VIEW, roughness);
 }"""
-## Where each camera looks, and which way is up for it.
+## Where each camera looks, from the middle of a box.
 const VIEWS: Array[Vector3] = [
 	Vector3.RIGHT, Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD
 ]
@@ -53,11 +52,10 @@ func _set_the_scene() -> void:
 	RenderingServer.screen_space_roughness_limiter_set_active(false, 0.0, 0.0)
 	_material.shader = Shader.new()
 	_material.shader.code = SHADER
-	var screen: MeshInstance3D = MeshInstance3D.new()
-	screen.mesh = QuadMesh.new()
-	screen.material_override = _material
-	screen.extra_cull_margin = 100.0
-	root.add_child(screen)
+	var box: MeshInstance3D = MeshInstance3D.new()
+	box.mesh = BoxMesh.new()
+	box.material_override = _material
+	root.add_child(box)
 	for ahead: Vector3 in VIEWS:
 		var viewport: SubViewport = SubViewport.new()
 		viewport.size = Vector2i(EDGE, EDGE)
