@@ -25,6 +25,7 @@ mod payload;
 mod placement;
 #[cfg(feature = "files")]
 mod range;
+#[cfg(feature = "files")]
 mod real_inputs;
 mod rebake;
 mod schedulers;

@@ -2,13 +2,14 @@
 
 use std::f32::consts::PI;
 
-use glam::{DVec4, Vec4};
+use glam::{DVec4, IVec2, Vec3, Vec4};
 
 use super::problem::Problem;
 use super::samples::{Truth, is_fitted};
 use crate::RunError;
 use crate::environment::geometry::faces::Texel;
 use crate::environment::options::ladder::Rung;
+use crate::environment::output::cube::CubeView;
 use crate::schedule::Rows;
 
 /// For each round, the error above which a direction counts for less. The first is plain least squares.
@@ -17,6 +18,9 @@ const OUTLIERS: [f32; 2] = [f32::INFINITY, 0.02];
 const STEPS: usize = 2;
 /// No texel falls below this share of the integral, so there is no black ring round a sun.
 const FLOOR: f32 = 0.1;
+/// In the last level, no texel falls below this share of its darkest neighbour. Its texels are so large that
+/// a dark one would show as a notch in a shadow's edge.
+const LAST_FLOOR: f32 = 0.95;
 
 /// Fits `cubes`, which hold the integral at `rungs`, and returns the new texels of as many of the last
 /// ones as it changes. Each of those has the sky's total light.
@@ -39,7 +43,12 @@ pub(in crate::environment) fn fit(
     let mut faces = problem.faces();
     let exact: Vec<_> =
         cubes.concat().into_iter().map(|texel| Vec4::from(texel).with_w(0.0) / unit).collect();
-    let mut texels = exact.clone();
+    let mut floors: Vec<_> = exact.iter().map(|&texel| texel * FLOOR).collect();
+    let last = CubeView::new(rungs[rungs.len() - 1].size, cubes[cubes.len() - 1]);
+    for (floor, darkest) in floors.iter_mut().rev().zip(darkest_neighbours(last).rev()) {
+        *floor = floor.max(darkest.extend(0.0) * (LAST_FLOOR / unit));
+    }
+    let mut texels = exact;
 
     for outlier in OUTLIERS {
         let mut residual = problem.residual(&texels, outlier, &mut faces, rows)?;
@@ -68,10 +77,7 @@ pub(in crate::environment) fn fit(
             add_scaled(&mut residual, &response, -length);
         }
         let raise = |texels: &mut [Vec4]| {
-            texels
-                .iter_mut()
-                .zip(&exact)
-                .for_each(|(texel, exact)| *texel = texel.max(exact * FLOOR));
+            texels.iter_mut().zip(&floors).for_each(|(texel, &floor)| *texel = texel.max(floor));
         };
         raise(&mut texels);
         problem.set_light(&mut texels, &slack, total);
@@ -81,6 +87,18 @@ pub(in crate::environment) fn fit(
         .into_iter()
         .map(|texel| (texel * unit).min(Vec4::MAX).with_w(1.0).to_array())
         .collect())
+}
+
+/// For each texel, the least of each channel among it and the eight round it.
+fn darkest_neighbours(cube: CubeView<'_>) -> impl DoubleEndedIterator<Item = Vec3> {
+    let size = cube.size() as i32;
+    (0..6 * size * size).map(move |index| {
+        let corner = IVec2::new(index % size, index / size % size) - 1;
+        let neighbour = |at: i32| {
+            cube.colour_at((index / (size * size)) as usize, corner + IVec2::new(at % 3, at / 3))
+        };
+        (0..9).map(neighbour).fold(Vec3::MAX, Vec3::min)
+    })
 }
 
 fn add_scaled(sums: &mut [Vec4], values: &[Vec4], scale: Vec4) {
