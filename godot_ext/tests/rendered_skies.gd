@@ -65,3 +65,22 @@ func test_the_lighting_follows_a_changing_sky_and_fades():
 	var jumps = range(1, reds.size()).map(func(i): return reds[i - 1] - reds[i])
 	check(reds[-1] <= 0.01 and jumps.min() > -0.001 and jumps.max() < 0.3, reds)
 	check(lighting.environment == null, "nothing is left to be saved")
+
+
+func test_the_shaders_show_all_the_light_of_a_sun_beyond_half_floats():
+	# The other renderers cannot draw so bright a picture.
+	if renderer != "forward_plus":
+		return
+	var sun = func(d): return Color.WHITE * (6e5 if d.z > 0.9998 else 0.0)
+	var baked = await bake(panorama(512, sun), {"size": 128})
+	environment.background_mode = Environment.BG_SKY
+	environment.sky = Sky.new()
+	environment.sky.sky_material = BakedSkyMaterial.new()
+	environment.sky.sky_material.environment = baked
+	camera.fov = 16.0
+	await seen_from(Vector3.ZERO, Vector3.BACK)
+	var light = 0.0
+	for value in (await shot()).get_data().to_float32_array():
+		light += value / 3.0 * (2.0 * tan(deg_to_rad(8.0)) / SIZE) ** 2
+	var expected = baked.sample_radiance(Vector3.BACK, 1.0).g * PI
+	check(absf(light / expected - 1.0) < 0.05, "%s of %s" % [light, expected])

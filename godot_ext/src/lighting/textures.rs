@@ -22,7 +22,7 @@ const EXPONENT_BIAS: i32 = 48;
 const SHADER_BRIGHTEST: f32 = 30_000.0;
 /// A light is never spread to less than this many times the irradiance. A sky that is bright all over
 /// is meant to be dimmed by its energy, and keeps its detail.
-const SUN_OVER_SKY: f32 = 100.0;
+const SUN_OVER_SKY: f32 = 10.0;
 
 /// A texel format, as the library and the engine name it.
 #[derive(Clone, Copy)]
