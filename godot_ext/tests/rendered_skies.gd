@@ -68,11 +68,13 @@ func test_the_lighting_follows_a_changing_sky_and_fades():
 
 
 func test_the_shaders_show_all_the_light_of_a_sun_beyond_half_floats():
+	var sun = func(d): return Color.WHITE * (6e5 if d.z > 0.9998 else 0.0)
+	var baked = await bake(panorama(512, sun), {"size": 128})
+	var expected = baked.sample_radiance(Vector3.BACK, 1.0).g * PI
+	check(expected > 700.0, "the bake has the sun")
 	# The other renderers cannot draw so bright a picture.
 	if renderer != "forward_plus":
 		return
-	var sun = func(d): return Color.WHITE * (6e5 if d.z > 0.9998 else 0.0)
-	var baked = await bake(panorama(512, sun), {"size": 128})
 	environment.background_mode = Environment.BG_SKY
 	environment.sky = Sky.new()
 	environment.sky.sky_material = BakedSkyMaterial.new()
@@ -82,5 +84,4 @@ func test_the_shaders_show_all_the_light_of_a_sun_beyond_half_floats():
 	var light = 0.0
 	for value in (await shot()).get_data().to_float32_array():
 		light += value / 3.0 * (2.0 * tan(deg_to_rad(8.0)) / SIZE) ** 2
-	var expected = baked.sample_radiance(Vector3.BACK, 1.0).g * PI
 	check(absf(light / expected - 1.0) < 0.05, "%s of %s" % [light, expected])
