@@ -53,7 +53,7 @@ pub(crate) use {
     geometry::faces::{FACES, face_towards},
     geometry::shape::Shape,
     options::ladder::{CUBE_UV_LEAST_TILE, Ladder, Sampler},
-    options::settings::chain_length,
+    options::settings::{PREFILTER_SIZES, chain_length},
     output::chain::Chain,
     run::bake::bake_roughness,
     run::chain::bake_chain,

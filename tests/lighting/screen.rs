@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use ovenbird::environment::reference::{Measure, Screen};
 use ovenbird::environment::shading::read_prefiltered;
-use ovenbird::environment::{HdrImage, Settings, bake_payload};
+use ovenbird::environment::{HdrImage, Method, Settings, bake_payload};
 use ovenbird::files::{Baked, CubeFile, Export, Target};
 use ovenbird::glam::{Vec3, vec3};
 use ovenbird::{RowScheduler, Serial, Threads, Unwatched};
 use proptest::prelude::*;
 
 use crate::common::energy::{cube_energy, source_energy};
-use crate::common::skies::{disc, dusk, panorama};
+use crate::common::skies::{disc, dusk, lamps, panorama};
 use crate::common::{back_ends, seeded};
 use crate::{colours, difference};
 
@@ -96,6 +96,31 @@ fn exact_levels_hold_the_integral_at_each_engines_own_roughness_and_texels() {
         .map(|cube| cube.size())
         .collect();
     assert_eq!(sizes, [62, 30, 14, 14, 14, 14, 14, 14, 14]);
+}
+
+#[test]
+fn faces_that_are_no_power_of_two_are_right_by_every_method_on_every_back_end() {
+    // At 16 a texel covers so many pixels that mip 0 is made in two steps.
+    let soft = panorama(256, |direction| dusk(direction) + direction.x * direction.x);
+    let hot = panorama(1024, |direction| dusk(direction) + lamps(direction));
+    for (source, size, method) in
+        [(&hot, 16, Method::Tree), (&hot, 64, Method::Tree), (&soft, 32, Method::Sampled)]
+    {
+        let target = Target::ThreeCubeUv;
+        let export = Export {
+            target,
+            settings: crate::sized(size, method),
+            exact: true,
+            ..Export::default()
+        };
+        let rotation_degrees = target.convention().turn_degrees;
+        let measure = Measure { texels: 30, rotation_degrees, ..Measure::default() };
+        for (name, scheduler) in back_ends() {
+            let baked = export.bake(source, scheduler, &Unwatched).unwrap();
+            let report = measure.run(source, &baked.view(), &Unwatched).unwrap();
+            assert!(report.passes(1.0), "{name} at {size}: {report:?}");
+        }
+    }
 }
 
 #[test]

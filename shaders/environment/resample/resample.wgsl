@@ -6,13 +6,13 @@ struct ResampleParams {
     face: mat3x3f,
     atan_series: array<vec4f, 2>,
     size: u32,
+    span: u32,
     taps: u32,
     dense_taps: u32,
     ceiling: f32,
     first: u32,
     count: u32,
     offset: u32,
-    padding: u32,
 }
 
 // Not a parameter: where a branch depends on those alone, Mesa 22 compiles and leaks a shader for each dispatch.
@@ -79,7 +79,7 @@ fn has_highlight(corner: vec2f) -> bool {
     var most = 0.0;
     for (var tap = 0u; tap < across * across; tap++) {
         let within = vec2f(vec2(tap % across, tap / across)) / f32(params.taps);
-        let at = locate((corner + within) * (2.0 / f32(params.size)) - 1.0);
+        let at = locate((corner + within) * (2.0 / f32(params.span)) - 1.0);
         if !in_band(at.rows.x) {
             return true;
         }
@@ -104,7 +104,7 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     }
     let corner = texel_corner(params.size, params.first + id.x);
     let is_banded = params.source.first_row > 0u || params.source.end_row < params.source.height;
-    if is_banded && !may_touch_band(locate((corner + 0.5) * (2.0 / f32(params.size)) - 1.0)) {
+    if is_banded && !may_touch_band(locate((corner + 0.5) * (2.0 / f32(params.span)) - 1.0)) {
         return;
     }
     var taps = params.taps;
@@ -112,7 +112,7 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
         taps = params.dense_taps;
     }
 
-    let tap_edge = 2.0 / f32(params.size * taps);
+    let tap_edge = 2.0 / f32(params.span * taps);
     var sum = vec4(0.0);
     for (var tap = 0u; tap < taps * taps; tap++) {
         let centre = (corner * f32(taps) + vec2f(vec2(tap % taps, tap / taps)) + 0.5) * tap_edge - 1.0;

@@ -7,6 +7,10 @@ struct SampledParams {
     first: u32,
     count: u32,
     samples: u32,
+    span: u32,
+    padding_a: u32,
+    padding_b: u32,
+    padding_c: u32,
 }
 
 struct Sample {
@@ -43,7 +47,7 @@ fn sampled(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.count {
         return;
     }
-    let on_face = (texel_corner(params.size, params.first + id.x) + 0.5) * (2.0 / f32(params.size)) - 1.0;
+    let on_face = (texel_corner(params.size, params.first + id.x) + 0.5) * (2.0 / f32(params.span)) - 1.0;
     let normal = normalize(params.face * vec3(on_face, 1.0));
     let up = select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), abs(normal.z) >= 0.999);
     let tangent = normalize(cross(up, normal));

@@ -28,13 +28,13 @@ struct Trunk {
     face: mat3x3f,
     lobe: Lobe,
     size: u32,
+    span: u32,
     edge: u32,
     x: u32,
     y: u32,
     first_texel: u32,
     padding_a: u32,
     padding_b: u32,
-    padding_c: u32,
 }
 
 struct Handover {
@@ -89,18 +89,18 @@ fn even_bits(index: u32) -> u32 {
 }
 
 fn place_patch(trunk: Trunk, corner: vec2u, edge: u32) -> Patch {
-    let per_size = 1.0 / f32(trunk.size);
-    let middle = vec2f(2u * corner + edge) * per_size - 1.0;
+    let per_span = 1.0 / f32(trunk.span);
+    let middle = vec2f(2u * corner + edge) * per_span - 1.0;
     let centre = normalize(vec3(middle, 1.0));
     // Without interpolation, only the texels' centres count.
-    let extent = f32(edge - u32(edge < FINAL_EDGE)) * per_size;
+    let extent = f32(edge - u32(edge < FINAL_EDGE)) * per_span;
     let corners = unit_vectors(middle.x + vec4(-1.0, 1.0, -1.0, 1.0) * extent, middle.y + vec4(-1.0, -1.0, 1.0, 1.0) * extent);
     let x = corners[0] - centre.x;
     let y = corners[1] - centre.y;
     let z = corners[2] - centre.z;
     let squared = x * x + y * y + z * z;
     let radius = sqrt(max(max(squared.x, squared.y), max(squared.z, squared.w)));
-    return Patch(trunk.lobe, edge, middle, f32(edge) * per_size, trunk.face * centre, radius);
+    return Patch(trunk.lobe, edge, middle, f32(edge) * per_span, trunk.face * centre, radius);
 }
 
 // The directions to four places on a face, in the face's own frame.

@@ -6,10 +6,8 @@
 
 mod faces;
 mod problem;
-mod resize;
 mod samples;
 mod solve;
 
-pub(super) use resize::read_off;
 pub(super) use samples::{Sample, Truth, samples};
 pub(super) use solve::fit;

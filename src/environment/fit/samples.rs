@@ -43,7 +43,7 @@ pub(super) fn is_fitted(rung: Rung) -> bool {
 pub(in crate::environment) fn samples(ladder: Ladder) -> Vec<Sample> {
     let rungs: Vec<_> = ladder.rungs().collect();
     let sample = |roughness: f32, size: u32, weight: f32| Sample {
-        rung: Rung { size: size.next_power_of_two().min(LARGEST_FITTED), roughness },
+        rung: Rung { size: size.min(LARGEST_FITTED), roughness },
         level: ladder.level_at(roughness),
         weight,
     };

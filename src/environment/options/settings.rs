@@ -7,7 +7,7 @@ use super::method::Method;
 use crate::environment::error::EnvError;
 
 /// At 2048, the floats of mip 0 take 400 MB.
-const PREFILTER_SIZES: RangeInclusive<u32> = 16..=2048;
+pub(crate) const PREFILTER_SIZES: RangeInclusive<u32> = 16..=2048;
 /// Irradiance is so smooth that more than 128 shows nothing.
 const IRRADIANCE_SIZES: RangeInclusive<u32> = 8..=128;
 /// A smaller face cannot show even the cosine lobe.

@@ -2,7 +2,6 @@
 
 use super::cube::CubeView;
 use super::view::EnvMapView;
-use crate::RunError;
 use crate::environment::geometry::faces::{Texel, texel_count};
 use crate::environment::options::convention::Convention;
 use crate::environment::options::ladder::Ladder;
@@ -18,18 +17,6 @@ pub(crate) struct Chain {
 }
 
 impl Chain {
-    /// Black cubes, with room for `spare` texels after them.
-    pub(in crate::environment) fn zeroed(
-        irradiance_size: u32,
-        ladder: Ladder,
-        convention: Convention,
-        spare: usize,
-    ) -> Result<Self, RunError> {
-        let levels: usize = ladder.rungs().map(|rung| texel_count(rung.size)).sum();
-        let texels = Pages::zeroed(texel_count(irradiance_size) + levels + spare)?;
-        Ok(Self { texels, irradiance_size, ladder, convention })
-    }
-
     pub fn view(&self) -> EnvMapView<'_> {
         let mut rest = &self.texels[..];
         let mut next = |size: u32| {

@@ -26,7 +26,7 @@ impl Plan {
     }
 
     /// For the irradiance and any cubes, in place of the settings' own chain. The first is the source
-    /// itself, and each edge is a power of two. The settings have been checked.
+    /// itself. The settings have been checked.
     #[cfg(feature = "files")]
     pub fn for_rungs(
         source: &HdrImage,
@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
             settings,
             knows_pixels,
             shape: if knows_pixels {
-                fitted_shape(source, rungs[0].size, sharpest)
+                fitted_shape(source, rungs[0].size.next_power_of_two(), sharpest)
             } else {
                 source
             },
@@ -148,24 +148,28 @@ impl<'a> Builder<'a> {
     /// texel covers very many pixels.
     fn resample(&mut self, image: StageId, clamp: f32, target: Target) -> StageId {
         let Self { shape: source, faces, .. } = *self;
-        let size = self.rungs[0].size;
-        let larger = size * taps(source, size, 1.0).div_ceil(MOST_TAPS).next_power_of_two();
-        let plain_taps = taps(source, larger, 1.0);
+        let size = self.size_of(Output::Mip(0));
+        let span = if target == Target::Lookup { size } else { self.span_of(Output::Mip(0)) };
+        let finer = taps(source, span, 1.0).div_ceil(MOST_TAPS).next_power_of_two();
+        let larger = size * finer;
+        let larger_span = span * finer;
+        let plain_taps = taps(source, larger_span, 1.0);
         // Then each tap falls on the centre of one pixel, and every pixel counts exactly once.
-        let is_aligned = source == Shape::cube(larger * plain_taps)
+        let is_aligned = source == Shape::cube(larger_span * plain_taps)
             && faces[0].to_cols_array().iter().all(|entry| entry.fract() == 0.0);
         let highlights = (!is_aligned && self.knows_pixels)
-            .then(|| self.push(Stage::Highlights { image, clamp, faces, size }));
+            .then(|| self.push(Stage::Highlights { image, clamp, faces, span }));
         let needs_dense_taps = !is_aligned && !self.knows_pixels;
         let first = Resample {
             image,
             source,
             clamp,
             size: larger,
+            span: larger_span,
             faces,
             taps: plain_taps,
             dense_taps: if needs_dense_taps {
-                taps(source, larger, DENSE_TAPS)
+                taps(source, larger_span, DENSE_TAPS)
             } else {
                 plain_taps
             },
@@ -183,9 +187,11 @@ impl<'a> Builder<'a> {
             source: Shape::cube(larger),
             clamp: 0.0,
             size,
+            // The larger cube's squares are shrunk whole, with whatever runs past its faces.
+            span: size,
             faces: FACES,
-            taps: larger / size,
-            dense_taps: larger / size,
+            taps: finer,
+            dense_taps: finer,
             ceiling: None,
             ..first
         }))
@@ -197,6 +203,10 @@ impl<'a> Builder<'a> {
     }
 
     fn size_of(&self, output: Output) -> u32 {
+        self.span_of(output).next_power_of_two()
+    }
+
+    fn span_of(&self, output: Output) -> u32 {
         match output {
             Output::Irradiance => self.settings.irradiance_size,
             Output::Mip(mip) => self.rungs[mip as usize].size,
@@ -219,6 +229,6 @@ impl<'a> Builder<'a> {
             Output::Mip(0) => return None,
             Output::Mip(mip) => Filter::Ggx { alpha: self.rungs[mip as usize].roughness.powi(2) },
         };
-        Some(Level { output, size: self.size_of(output), filter })
+        Some(Level { output, size: self.size_of(output), span: self.span_of(output), filter })
     }
 }

@@ -26,6 +26,9 @@ pub(crate) enum Filter {
 pub(crate) struct Level {
     pub output: Output,
     pub size: u32,
+    /// The texels across a face of the sphere. The kernels fill squares whose edge, `size`, is a power of
+    /// two. Any other cube lies in their top left corners, and the rest runs on past its faces' edges.
+    pub span: u32,
     pub filter: Filter,
 }
 
@@ -50,6 +53,8 @@ pub(crate) struct Resample {
     pub source: Shape,
     pub clamp: f32,
     pub size: u32,
+    /// See [`Level::span`].
+    pub span: u32,
     /// For each face of the cube, `(u, v, 1)` to a direction in the image.
     pub faces: [Mat3; 6],
     /// Across a texel, and down it.
@@ -68,8 +73,8 @@ pub(crate) struct Resample {
 pub(crate) enum Stage {
     /// Makes an image: the source at `shape`. One that is shrunk to it has `clamp` applied first.
     Source { shape: Shape, clamp: f32 },
-    /// Makes highlights: the light that taps would misjudge, shared out over a cube of `size`.
-    Highlights { image: StageId, clamp: f32, faces: [Mat3; 6], size: u32 },
+    /// Makes highlights: the light that taps would misjudge, shared out over a cube of `span`.
+    Highlights { image: StageId, clamp: f32, faces: [Mat3; 6], span: u32 },
     /// Fills its target.
     Resample(Resample),
     /// Makes a tree of the image's light, fine enough for a lobe whose α is `sharpest`.

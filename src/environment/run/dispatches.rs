@@ -40,11 +40,11 @@ pub(super) fn record_plan(plan: &Plan, host: &mut impl Host) -> Result<(), RunEr
                 host.open_source(id, shape, clamp)?;
                 made.images.insert(id, None);
             }
-            Stage::Highlights { image, clamp, faces, size } => {
+            Stage::Highlights { image, clamp, faces, span } => {
                 // A plan asks for highlights only where the pixels are known.
                 if let Some(pixels) = host.pixels(image) {
                     made.highlights
-                        .insert(id, Highlights::find(pixels, clamp, &faces, size, host.rows())?);
+                        .insert(id, Highlights::find(pixels, clamp, &faces, span, host.rows())?);
                 }
             }
             Stage::Resample(ref resample) => made.resample(host, id, resample)?,

@@ -57,8 +57,8 @@ pub struct CubeBake<'a> {
 /// How the rows of one output are filled.
 enum Filler {
     Resample(Resample),
-    Gather { tree: StageId, faces: [Mat3; 6], lobe: Lobe },
-    Sample { lookup: StageId, samples: Vec<Sample> },
+    Gather { tree: StageId, faces: [Mat3; 6], span: u32, lobe: Lobe },
+    Sample { lookup: StageId, span: u32, samples: Vec<Sample> },
 }
 
 impl<'a> CubeBake<'a> {
@@ -86,10 +86,12 @@ impl<'a> CubeBake<'a> {
         assert_eq!(row.size, size, "the row belongs to another bake");
         match &self.fillers[&output] {
             Filler::Resample(stage) => self.resampler(stage).fill(row),
-            Filler::Gather { tree, faces, lobe } => {
-                self.trees[*tree].fill(lobe, faces[row.face()], row)
+            Filler::Gather { tree, faces, span, lobe } => {
+                self.trees[*tree].fill(lobe, faces[row.face()], *span, row)
             }
-            Filler::Sample { lookup, samples } => self.lookups[*lookup].fill(samples, row),
+            Filler::Sample { lookup, span, samples } => {
+                self.lookups[*lookup].fill(samples, *span, row)
+            }
         }
     }
 
@@ -111,9 +113,9 @@ impl<'a> CubeBake<'a> {
                 Stage::Source { shape, clamp } => {
                     bake.images.insert(id, shrunk(source, shape, clamp, rows)?)
                 }
-                Stage::Highlights { image, clamp, faces, size } => {
+                Stage::Highlights { image, clamp, faces, span } => {
                     let highlights =
-                        Highlights::find(&bake.images[image], clamp, &faces, size, rows)?;
+                        Highlights::find(&bake.images[image], clamp, &faces, span, rows)?;
                     bake.highlights.insert(id, highlights);
                 }
                 Stage::Resample(resample) => bake.add_resample(id, resample, rows)?,
@@ -124,14 +126,23 @@ impl<'a> CubeBake<'a> {
                     for level in levels {
                         bake.fillers.insert(
                             level.output,
-                            Filler::Gather { tree, faces, lobe: Lobe::new(level.filter) },
+                            Filler::Gather {
+                                tree,
+                                faces,
+                                span: level.span,
+                                lobe: Lobe::new(level.filter),
+                            },
                         );
                     }
                 }
                 Stage::Sample { lookup, level, samples: count } => {
                     bake.fillers.insert(
                         level.output,
-                        Filler::Sample { lookup, samples: samples(level.filter, count) },
+                        Filler::Sample {
+                            lookup,
+                            span: level.span,
+                            samples: samples(level.filter, count),
+                        },
                     );
                 }
             }

@@ -30,9 +30,9 @@ impl Resampler<'_> {
 
     #[inline(always)]
     fn resample<S: Simd>(&self, simd: S, row: &mut FaceRow<'_>) {
-        let Resample { size, taps, clamp, faces, .. } = *self.stage;
+        let Resample { size, span, taps, clamp, faces, .. } = *self.stage;
         let face = faces[row.face()];
-        let tap_edge = 2.0 / (size * taps) as f32;
+        let tap_edge = 2.0 / (span * taps) as f32;
         let pixels = self.image.pixels();
         let ceiling = Vec4::splat(self.ceiling);
         for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {

@@ -52,6 +52,7 @@ shared_struct! {
         face: [Vec4; 3],
         atan_series: [f32; 8],
         size: u32,
+        span: u32,
         taps: u32,
         dense_taps: u32,
         ceiling: f32,
@@ -59,7 +60,6 @@ shared_struct! {
         count: u32,
         /// Where texel `first` is in the buffer.
         offset: u32,
-        padding: u32,
     }
 }
 
@@ -103,7 +103,7 @@ impl<'a> DeviceResample<'a> {
         band: &Band,
         mut finish: impl FnMut(&Gpu, Piece, &mut Work) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
-        let Resample { source, size, faces, taps, dense_taps, target, .. } = *self.stage;
+        let Resample { source, size, span, faces, taps, dense_taps, target, .. } = *self.stage;
         let count = self.piece_texels;
         let shader = match source.projection {
             Projection::Panorama => &FROM_PANORAMA,
@@ -114,11 +114,11 @@ impl<'a> DeviceResample<'a> {
             let gpu = recorder.gpu();
             let first = index * count;
             let params = ResampleParams {
-                padding: 0,
                 source: band.window,
                 face: padded(faces[first / (size as usize).pow(2)]),
                 atan_series: ATAN_SERIES,
                 size,
+                span,
                 taps,
                 dense_taps,
                 ceiling: self.ceiling,

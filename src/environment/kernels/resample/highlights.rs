@@ -41,12 +41,12 @@ pub(crate) struct Highlights {
 }
 
 impl Highlights {
-    /// The highlights of `image` after `clamp`, on a cube of `size` with these `faces`.
+    /// The highlights of `image` after `clamp`, on a cube of `span` with these `faces`.
     pub fn find(
         image: &HdrImage,
         clamp: f32,
         faces: &[Mat3; 6],
-        size: u32,
+        span: u32,
         rows: &Rows<'_>,
     ) -> Result<Self, RunError> {
         let ceiling = ceiling(image);
@@ -64,7 +64,7 @@ impl Highlights {
                 }
                 let tent = Tent::of(&grid, x as u32, *y as u32);
                 weights.clear();
-                vectorised!(simd => tent.weigh_texels(simd, faces, size, &mut weights));
+                vectorised!(simd => tent.weigh_texels(simd, faces, span, &mut weights));
                 let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
                 let energy = excess * tent.solid_angle;
                 let splat = |&(texel, weight)| Splat { texel, color: energy * (weight / total) };
@@ -76,8 +76,12 @@ impl Highlights {
 
         let mut splats: Vec<_> = by_row.into_iter().flat_map(|(_, splats)| splats).collect();
         merge(&mut splats);
+        let size = span.next_power_of_two();
         for splat in &mut splats {
-            splat.color /= texel_solid_angle(size, splat.texel as usize);
+            splat.color /= texel_solid_angle(span, splat.texel as usize);
+            // From its place in the cube to its place in the squares that the kernels fill.
+            let line = splat.texel / span;
+            splat.texel = (line / span * size + line % span) * size + splat.texel % span;
         }
         Ok(Self { ceiling, splats })
     }

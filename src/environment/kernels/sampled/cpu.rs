@@ -16,14 +16,14 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
-    pub fn fill(&self, samples: &[Sample], row: &mut FaceRow<'_>) {
-        vectorised!(simd => self.sampled(simd, samples, row));
+    pub fn fill(&self, samples: &[Sample], span: u32, row: &mut FaceRow<'_>) {
+        vectorised!(simd => self.sampled(simd, samples, span, row));
     }
 
     #[inline(always)]
-    fn sampled<S: Simd>(&self, simd: S, samples: &[Sample], row: &mut FaceRow<'_>) {
+    fn sampled<S: Simd>(&self, simd: S, samples: &[Sample], span: u32, row: &mut FaceRow<'_>) {
         let face = FACES[row.face()];
-        let edge = 2.0 / row.size as f32;
+        let edge = 2.0 / span as f32;
         let mip0 = &self.texels[..];
         for (block, texels) in row.texels.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let (x, y) = texel_corners(simd, row.size, row.first + block * LANES);

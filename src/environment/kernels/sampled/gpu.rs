@@ -24,6 +24,10 @@ shared_struct! {
         first: u32,
         count: u32,
         samples: u32,
+        span: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
     }
 }
 
@@ -42,7 +46,7 @@ pub(crate) fn fill(
     samples: &[Sample],
     level: Level,
 ) -> Result<(), RunError> {
-    let Level { output, size, .. } = level;
+    let Level { output, size, span, .. } = level;
     let pipeline = recorder.gpu().pipeline(&SAMPLED)?;
     let table = recorder.gpu().upload("samples", samples);
     let texel_cost = cost::of_sampled_texel(samples.len());
@@ -54,6 +58,8 @@ pub(crate) fn fill(
             first: first as u32,
             count: count as u32,
             samples: samples.len() as u32,
+            span,
+            ..bytemuck::Zeroable::zeroed()
         };
         let texels = recorder.gpu().storage::<Texel>("sampled texels", count);
         let resources = [

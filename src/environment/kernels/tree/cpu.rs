@@ -49,9 +49,9 @@ impl Tree {
     }
 
     /// Fills a band that is one trunk high.
-    pub fn fill(&self, lobe: &Lobe, face: Mat3, row: &mut FaceRow<'_>) {
+    pub fn fill(&self, lobe: &Lobe, face: Mat3, span: u32, row: &mut FaceRow<'_>) {
         let sky = Sky { nodes: &self.nodes, roots: &self.roots, floor: self.floor };
-        vectorised!(simd => gather_band(simd, &sky, lobe, face, row));
+        vectorised!(simd => gather_band(simd, &sky, lobe, face, span, row));
     }
 
     #[cfg(test)]

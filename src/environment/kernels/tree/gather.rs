@@ -41,6 +41,7 @@ pub(super) fn gather_band<S: Simd>(
     sky: &Sky<'_>,
     lobe: &Lobe,
     face: Mat3,
+    span: u32,
     row: &mut FaceRow<'_>,
 ) {
     let top = row.rows().start as u32;
@@ -58,7 +59,7 @@ pub(super) fn gather_band<S: Simd>(
     let mut waiting: Vec<_> =
         (0..row.size).step_by(trunk as usize).map(|x| (UVec2::new(x, top), 0)).collect();
     while let Some((corner, depth)) = waiting.pop() {
-        let patch = Patch::new(face, row.size, corner, trunk >> depth);
+        let patch = Patch::new(face, span, corner, trunk >> depth);
         let (above, below) = handovers.split_at_mut(depth + 1);
         let parent = &above[depth];
         let own = &mut below[0];

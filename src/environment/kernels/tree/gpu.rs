@@ -107,8 +107,9 @@ shared_struct! {
     pub(crate) struct Trunk {
         face: [Vec4; 3],
         lobe: Lobe,
-        /// The edge of its face.
+        /// Those of its [`Level`].
         size: u32,
+        span: u32,
         edge: u32,
         x: u32,
         y: u32,
@@ -116,7 +117,6 @@ shared_struct! {
         first_texel: u32,
         padding_a: u32,
         padding_b: u32,
-        padding_c: u32,
     }
 }
 
@@ -350,13 +350,15 @@ fn shares(count: u32, cost: Cost, budget: Cost) -> impl Iterator<Item = (Range<u
 fn trunks(rows: &[TrunkRow], faces: &[Mat3; 6]) -> Vec<Trunk> {
     let mut trunks = Vec::new();
     let mut row_start = 0;
-    for &TrunkRow { span, level: Level { size, filter, .. } } in rows {
+    for &TrunkRow { span, level } in rows {
+        let Level { size, filter, .. } = level;
         let edge = trunk_edge(size);
         let top = span.first as u32 / size;
         let leftmost = Trunk {
             face: padded(faces[(top / size) as usize]),
             lobe: Lobe::new(filter),
             size,
+            span: level.span,
             edge,
             y: top % size,
             ..Trunk::zeroed()

@@ -72,13 +72,13 @@ fn trees(image: &HdrImage) -> Option<(AtOnce, DeviceTree, Tree)> {
 }
 
 fn level(size: u32, alpha: f32) -> Level {
-    Level { output: Output::Mip(1), size, filter: Filter::Ggx { alpha } }
+    Level { output: Output::Mip(1), size, span: size, filter: Filter::Ggx { alpha } }
 }
 
 fn gathered(tree: &Tree, Level { size, filter, .. }: Level) -> Vec<Texel> {
     let mut texels = vec![[0.0; 4]; texel_count(size)];
     for mut row in FaceRow::split(0, size, trunk_band(size), &mut texels) {
-        tree.fill(&Lobe::new(filter), FACES[row.face()], &mut row);
+        tree.fill(&Lobe::new(filter), FACES[row.face()], size, &mut row);
     }
     texels
 }

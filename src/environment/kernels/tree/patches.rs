@@ -48,17 +48,17 @@ pub(super) struct Patch {
 
 impl Patch {
     #[inline(always)]
-    pub fn new(face: Mat3, size: u32, corner: UVec2, edge: u32) -> Self {
-        let middle = (2 * corner + edge).as_vec2() / size as f32 - 1.0;
+    pub fn new(face: Mat3, span: u32, corner: UVec2, edge: u32) -> Self {
+        let middle = (2 * corner + edge).as_vec2() / span as f32 - 1.0;
         let centre = middle.extend(1.0).normalize();
         // Without interpolation, only the texels' centres count.
-        let extent = (if edge < FINAL_EDGE { edge - 1 } else { edge }) as f32 / size as f32;
+        let extent = (if edge < FINAL_EDGE { edge - 1 } else { edge }) as f32 / span as f32;
         let mut radius = 0.0f32;
         for towards in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
             radius =
                 radius.max((middle + towards * extent).extend(1.0).normalize().distance(centre));
         }
-        Self { edge, middle, half_width: edge as f32 / size as f32, centre: face * centre, radius }
+        Self { edge, middle, half_width: edge as f32 / span as f32, centre: face * centre, radius }
     }
 
     pub fn is_final(&self) -> bool {
