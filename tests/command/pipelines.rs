@@ -63,6 +63,15 @@ fn a_budget_is_kept_or_the_smallest_bake_is_named() {
 }
 
 #[test]
+fn a_plain_sky_gets_the_largest_size_that_fits_once_it_is_compressed() {
+    let folder = Folder::new();
+    folder.write("in.hdr", radiance_bytes(&panorama(512, |_| ovenbird::glam::Vec3::ONE)));
+    let options = "env in.hdr -o out.ktx2 --format rgba16f --budget 40k";
+    let record = &records(&folder, options)[0];
+    assert!(record["size"] == 128 && folder.read("out.ktx2").len() <= 40_000, "{record}");
+}
+
+#[test]
 fn uastc_is_chosen_for_a_page_or_is_refused_by_a_build_without_it() {
     let folder = Folder::new();
     if cfg!(feature = "uastc") {

@@ -62,6 +62,11 @@ impl TexelFormat {
         }
     }
 
+    /// Whether this build can write it.
+    pub(in crate::files) fn is_built(self) -> bool {
+        self != Self::Uastc || cfg!(feature = "uastc")
+    }
+
     /// A sky whose light is below this comes out in coarse steps, or black.
     pub(in crate::files) fn dimmest(self) -> f32 {
         match self {
@@ -82,7 +87,7 @@ impl TexelFormat {
         }
     }
 
-    fn has_blocks(self) -> bool {
+    pub(in crate::files) fn has_blocks(self) -> bool {
         matches!(self, Self::Bc6h | Self::Uastc)
     }
 

@@ -51,9 +51,7 @@ impl Export {
         self.resolved_settings().check()?;
         match self.zstd {
             _ if !preset.formats.contains(&format) => Err(ExportError::Format { format, target }),
-            _ if format == TexelFormat::Uastc && !cfg!(feature = "uastc") => {
-                Err(ExportError::NoUastc)
-            }
+            _ if !format.is_built() => Err(ExportError::NoUastc),
             _ if preset.sampler == Some(Sampler::CubeUv) && self.settings.mips.is_some() => {
                 Err(ExportError::FixedMips(target))
             }
