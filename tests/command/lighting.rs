@@ -115,8 +115,11 @@ fn an_input_is_never_overwritten() {
     for outputs in ["in", "./in", "linked", "a.envm --preview linked", "a --preview ./a"] {
         folder.fails(&format!("env in -o {outputs}"), &["overwrite"]);
     }
-    folder.fails("env in -o a.envm --preview .", &["not a regular file"]);
-    folder.fails("env in -o a.envm --preview new/", &["not a regular file"]);
+    for preview in [".", "new/"] {
+        let (status, _, refusal) = folder.run(&format!("env in -o a.envm --preview {preview}"));
+        assert!(status == Some(2) && refusal.contains("a folder, so name a .png"), "{refusal}");
+    }
+    folder.fails("env in -o a.envm --backdrop 0.3", &["--backdrop-blur 0.3"]);
     assert!(folder.read("in") == before);
 }
 

@@ -118,6 +118,7 @@ pub fn run(args: Args) -> Outcome {
         rotation_degrees,
         ..Settings::default()
     };
+    args.check_backdrop()?;
     let (target, destination) = args.destination()?;
     let batch = Batch {
         reading: args.reading.reading(),
@@ -168,6 +169,18 @@ pub fn run(args: Args) -> Outcome {
 impl Args {
     fn is_batch(&self) -> bool {
         self.sources.len() > 1 || self.reading.source(&self.sources[0]).is_folder()
+    }
+
+    /// A number after `--backdrop` would be taken for a source.
+    fn check_backdrop(&self) -> Outcome {
+        let missing = self.sources.iter().filter(|path| self.backdrop && !path.exists());
+        match missing.filter_map(|path| path.to_str()?.parse::<f32>().ok()).next() {
+            Some(blur) => {
+                Err(format!("--backdrop takes no value; to blur it, give --backdrop-blur {blur}")
+                    .into())
+            }
+            None => Ok(()),
+        }
     }
 
     fn backdrop(&self) -> Option<Backdrop> {

@@ -282,8 +282,9 @@ impl Batch {
         if let Some(backdrop) = backdrop {
             extras.push(encode_jpeg(&backdrop)?);
         }
-        for _ in [self.previews, self.preview.is_some()].iter().filter(|&&is_wanted| is_wanted) {
-            extras.push(encode_png(&baked.preview())?);
+        let previews = usize::from(self.previews) + usize::from(self.preview.is_some());
+        if previews > 0 {
+            extras.extend(std::iter::repeat_n(encode_png(&baked.preview())?, previews));
         }
         Ok(extras)
     }

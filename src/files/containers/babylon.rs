@@ -12,12 +12,12 @@ use super::format::unpack_rgbd;
 use super::stored::span;
 use super::texture::Companions;
 use super::{Notes, Texture};
-use crate::environment::{Cube, Harmonics};
+use crate::environment::{Cube, Harmonics, PREFILTER_SIZES};
 use crate::files::Cause;
 use crate::files::write::mark::{BABYLON_MAGIC, WRITER};
 
-/// The edge of the largest cube that a bake makes.
-const LARGEST: u64 = 2048;
+/// zlib's usual level, 6, takes twice as long for a file that is hardly smaller.
+const PNG_LEVEL: u8 = 4;
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
     let Companions { diffuse, harmonics, lod_scale } =
@@ -54,8 +54,11 @@ pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Caus
 fn encode_face(rgbd: &[u8]) -> Result<Vec<u8>, Cause> {
     let size = (rgbd.len() / 4).isqrt() as u32;
     let mut png = Vec::new();
-    let encoder =
-        PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::Adaptive);
+    let encoder = PngEncoder::new_with_quality(
+        &mut png,
+        CompressionType::Level(PNG_LEVEL),
+        FilterType::Adaptive,
+    );
     let upside_down: Vec<_> = rgbd.rchunks(4 * size as usize).collect();
     encoder.write_image(&upside_down.concat(), size, size, ColorType::Rgba8.into())?;
     Ok(png)
@@ -86,8 +89,10 @@ pub(super) fn read(file: &[u8]) -> Result<(Vec<Cube>, Option<Cube>, Notes), Caus
     let manifest: Value = serde_json::from_slice(&body[..end])?;
     let pictures = &body[end + 1..];
     let edge = |number: &Value| {
-        let size = number.as_u64().filter(|&size| size.is_power_of_two() && size <= LARGEST);
-        size.map(|size| size as u32).ok_or_else(|| damaged("an edge is no power of two up to 2048"))
+        let largest = *PREFILTER_SIZES.end();
+        let size = number.as_u64().filter(|&size| size.is_power_of_two() && size <= largest.into());
+        size.map(|size| size as u32)
+            .ok_or_else(|| damaged(&format!("an edge is no power of two up to {largest}")))
     };
 
     let size = edge(&manifest["width"])?;

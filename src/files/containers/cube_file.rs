@@ -6,13 +6,13 @@ use super::stored::{Encoding, StoredTexture};
 use super::strips::Strips;
 use super::texture::recipe_in;
 use super::{Container, Notes, TexelFormat, babylon, cube_uv};
-use crate::environment::{CUBE_UV_LEAST_TILE, Cube, Texel};
+use crate::environment::{CUBE_UV_LEAST_TILE, Cube, PREFILTER_SIZES, Texel};
 use crate::files::Cause;
 use crate::files::raster::Size;
 use crate::files::write::mark::BABYLON_MAGIC;
 
 /// The edge of the largest cube that a bake makes.
-const LARGEST: u32 = 2048;
+const LARGEST: u32 = *PREFILTER_SIZES.end();
 
 /// A cube map that was read back from a KTX, KTX2, DDS, OpenEXR or Babylon.js file.
 #[derive(Debug, Clone, PartialEq)]

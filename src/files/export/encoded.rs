@@ -37,14 +37,14 @@ impl Baked {
         let recipe = Recipe::new(&self.export, self.reading, file);
         let view = self.view();
         let mut dimmed = 0;
-        let mut diffuse = || self.texture(&[view.irradiance()], FRAC_1_PI, &mut dimmed);
+        let mut diffuse = || self.padded_texture(&[view.irradiance()], FRAC_1_PI, &mut dimmed);
         let (container, mut texture) = match (recipe.content(), &self.cubes) {
             (_, Cubes::Payload(payload)) => {
                 return Ok(Encoded { dimmed, body: Body::Bytes(payload) });
             }
             (Content::Diffuse(container), _) => (container, diffuse()?),
             (Content::Sky(container), _) => {
-                (container, self.texture(&view.mips()[..1], 1.0, &mut dimmed)?)
+                (container, self.padded_texture(&view.mips()[..1], 1.0, &mut dimmed)?)
             }
             (Content::Chain(container), _) => (container, self.chain(container, &mut dimmed)?),
             (Content::Payload, _) => unreachable!("only ENVM's target has a payload"),
@@ -59,7 +59,7 @@ impl Baked {
     fn chain(&self, container: Container, dimmed: &mut usize) -> Result<Texture, RunError> {
         let view = self.view();
         let ladder = self.export.ladder();
-        let mut texture = self.texture(view.mips(), 1.0, dimmed)?;
+        let mut texture = self.padded_texture(view.mips(), 1.0, dimmed)?;
         let spaced =
             |numbers: Vec<f32>| numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" ");
         texture.notes.push((
@@ -80,6 +80,19 @@ impl Baked {
         Ok(texture)
     }
 
+    /// The same as [`texture`](Self::texture), with mips down to 1 x 1 if the target needs them.
+    fn padded_texture(
+        &self,
+        cubes: &[CubeView<'_>],
+        gain: f32,
+        dimmed: &mut usize,
+    ) -> Result<Texture, RunError> {
+        let pads = self.export.target.preset().pads;
+        let padding = if pads { cubes[cubes.len() - 1].padding() } else { Vec::new() };
+        let cubes: Vec<_> = cubes.iter().copied().chain(padding.iter().map(Cube::view)).collect();
+        self.texture(&cubes, gain, dimmed)
+    }
+
     /// Encodes `cubes`, times `gain`, as one texture. Texels beyond the format's range add to `dimmed`.
     fn texture(
         &self,
@@ -89,11 +102,6 @@ impl Baked {
     ) -> Result<Texture, RunError> {
         let preset = self.export.target.preset();
         let format = self.export.texel_format();
-        // Babylon wants its chain padded, but not its diffuse cube.
-        let is_lone = cubes.len() == 1 && preset.sampler == Some(Sampler::Babylon);
-        let padding =
-            if preset.pads && !is_lone { cubes[cubes.len() - 1].padding() } else { Vec::new() };
-        let cubes: Vec<_> = cubes.iter().copied().chain(padding.iter().map(Cube::view)).collect();
         let spread: Vec<_> = cubes.iter().map(|&cube| format.spread(cube, gain)).collect();
         *dimmed += spread.iter().flatten().map(|(_, count)| count).sum::<usize>();
         let in_range = cubes
