@@ -7,7 +7,6 @@ mod timing;
 use std::path::Path;
 use std::process::Command;
 
-use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage, f16};
 use ovenbird::environment::{HdrImage, Settings, bake_payload};
 use ovenbird::files::read_source;
 use ovenbird::{Gpu, RowScheduler, Threads};
@@ -62,21 +61,4 @@ fn decode_plainly(path: &Path) -> Outcome<image::DynamicImage> {
     let mut reader = image::ImageReader::open(path)?;
     reader.no_limits();
     Ok(reader.decode()?)
-}
-
-fn write_resized(original: &HdrImage, width: usize, path: &Path) -> Outcome {
-    let height = width / 2;
-    let pixel = |x, y| resized_pixel(original, width, x, y);
-    if path.extension().is_some_and(|extension| extension == "hdr") {
-        let pixels = image::Rgb32FImage::from_fn(width as u32, height as u32, |x, y| {
-            image::Rgb(pixel(x as usize, y as usize))
-        });
-        return Ok(pixels.save(path)?);
-    }
-    let halves = SpecificChannels::rgb(|Vec2(x, y)| {
-        let [r, g, b] = pixel(x, y).map(|value| f16::from_f32(value).min(f16::MAX));
-        (r, g, b)
-    });
-    let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, halves);
-    Ok(image.write().to_file(path)?)
 }

@@ -82,6 +82,14 @@ run_from_debian() {
 # For scripts that run from the repository's root.
 TARGET=${CARGO_TARGET_DIR:-$PWD/target}
 
+# Every step of scripts/test gives cargo these options, so that nothing is compiled twice.
+AS_TESTED=(--locked --profile test --workspace --features count,uastc)
+
+# Builds the tests and the add-on in one go.
+build_as_tested() {
+    cargo build "${AS_TESTED[@]}" --lib --bins --tests --examples "$@"
+}
+
 need_xvfb() {
     command -v xvfb-run >/dev/null && command -v xauth >/dev/null || install_packages "Install Xvfb." xvfb xauth
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage, f16};
 use ovenbird::environment::HdrImage;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -77,4 +78,22 @@ pub fn resized_pixel(original: &HdrImage, width: usize, x: usize, y: usize) -> [
     let grain = ((x * x + y * 7919) as u32).wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32;
     original.pixels()[row * original.width() as usize + column]
         .map(|value| value * (0.95 + 0.1 * grain))
+}
+
+/// Writes `original` at another width, as Radiance or as OpenEXR by the extension of `path`.
+pub fn write_resized(original: &HdrImage, width: usize, path: &Path) -> Outcome {
+    let height = width / 2;
+    let pixel = |x, y| resized_pixel(original, width, x, y);
+    if path.extension().is_some_and(|extension| extension == "hdr") {
+        let pixels = image::Rgb32FImage::from_fn(width as u32, height as u32, |x, y| {
+            image::Rgb(pixel(x as usize, y as usize))
+        });
+        return Ok(pixels.save(path)?);
+    }
+    let halves = SpecificChannels::rgb(|Vec2(x, y)| {
+        let [r, g, b] = pixel(x, y).map(|value| f16::from_f32(value).min(f16::MAX));
+        (r, g, b)
+    });
+    let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, halves);
+    Ok(image.write().to_file(path)?)
 }
