@@ -10,10 +10,16 @@ use crate::common::skies::*;
 use crate::common::{back_ends, seeded};
 use crate::sized;
 
+/// How many texels of a level to judge. Each is a float64 sum over the whole source, which is so slow
+/// under an emulator that `scripts/test-platforms` asks for fewer.
+fn texels(usual: usize) -> usize {
+    std::env::var("OVENBIRD_TEST_TEXELS").map_or(usual, |count| count.parse().unwrap())
+}
+
 #[track_caller]
 fn assert_accurate(source: &HdrImage, settings: Settings) {
     let measure = Measure {
-        texels: 200,
+        texels: texels(200),
         clamp: settings.clamp,
         clamp_mip0: settings.clamp_mip0,
         rotation_degrees: settings.rotation_degrees,
@@ -112,9 +118,8 @@ fn sampled_is_right_on_a_soft_sky() {
 fn the_measure_shows_sampled_missing_a_sun() {
     let source = panorama(1024, sun_at(Vec3::ONE));
     let payload = bake_payload(&source, &sized(64, Method::Sampled), &Threads).unwrap();
-    assert!(
-        Measure::default().run(&source, &payload.view(), &Unwatched).unwrap().worst().mean > 0.1
-    );
+    let measure = Measure { texels: texels(500), ..Measure::default() };
+    assert!(measure.run(&source, &payload.view(), &Unwatched).unwrap().worst().mean > 0.1);
 }
 
 #[cfg(feature = "files")]
@@ -149,7 +154,7 @@ proptest! {
         let source = HdrImage::panorama(width, width / 2, pixels).unwrap();
         for (name, scheduler) in back_ends() {
             let payload = bake_payload(&source, &sized(1 << size_log2, Method::Tree), scheduler).unwrap();
-            let report = Measure { texels: 100, ..Measure::default() }.run(&source, &payload.view(), &Unwatched).unwrap();
+            let report = Measure { texels: texels(100), ..Measure::default() }.run(&source, &payload.view(), &Unwatched).unwrap();
             prop_assert!(report.passes(1.0), "{name}: {report:#?}");
         }
     }
@@ -176,7 +181,7 @@ fn a_mirrored_face_of_mip_0_fails() {
         let mut mips = compute_prefilter(&source, &settings, &Threads).unwrap();
         let passes = |mips: &[_]| {
             let payload = serialise_payload(&irradiance, mips).unwrap();
-            Measure { texels: 200, ..Measure::default() }
+            Measure { texels: texels(200), ..Measure::default() }
                 .run(&source, &payload.view(), &Unwatched)
                 .unwrap()
                 .passes(1.0)

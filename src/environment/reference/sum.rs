@@ -31,25 +31,61 @@ pub struct Probe {
     pub roughness: f64,
 }
 
-/// The direction at a point of an image, measured in pixels, and the solid angle of a square there.
-pub(super) fn piece(shape: Shape, x: f64, y: f64, edge: f64) -> (DVec3, f64) {
+/// The direction at `(x, y)`, in pixels, and the solid angle of a piece there whose edge is `edge` pixels.
+fn piece(shape: Shape, x: f64, y: f64, edge: f64) -> (DVec3, f64) {
+    piece_at(shape, Column::at(shape, x), Line::at(shape, y), edge)
+}
+
+/// What a piece needs of its x alone. Sines are slow, so a sum works these out once.
+#[derive(Clone, Copy)]
+struct Column {
+    x: f64,
+    azimuth_sin_cos: (f64, f64),
+}
+
+/// The same of its y.
+#[derive(Clone, Copy)]
+struct Line {
+    y: f64,
+    polar_sin_cos: (f64, f64),
+}
+
+impl Column {
+    fn at(shape: Shape, x: f64) -> Self {
+        Self { x, azimuth_sin_cos: ((x / f64::from(shape.width) - 0.5) * TAU).sin_cos() }
+    }
+}
+
+impl Line {
+    fn at(shape: Shape, y: f64) -> Self {
+        Self { y, polar_sin_cos: (y / f64::from(shape.height) * PI).sin_cos() }
+    }
+}
+
+fn piece_at(shape: Shape, column: Column, line: Line, edge: f64) -> (DVec3, f64) {
     let width = f64::from(shape.width);
     let height = f64::from(shape.height);
     match shape.projection {
         Projection::Panorama => {
-            let (sin_phi, cos_phi) = ((x / width - 0.5) * TAU).sin_cos();
-            let (sin, cos) = (y / height * PI).sin_cos();
+            let (sin_phi, cos_phi) = column.azimuth_sin_cos;
+            let (sin, cos) = line.polar_sin_cos;
             (
                 DVec3::new(sin * cos_phi, cos, sin * sin_phi),
                 sin * edge * edge * TAU / width * PI / height,
             )
         }
         Projection::Cube => {
-            let on_face = DVec3::new(2.0 * x / width - 1.0, 2.0 * (y % width) / width - 1.0, 1.0);
-            let direction = FACES[(y / width) as usize].as_dmat3() * on_face;
+            let on_face =
+                DVec3::new(2.0 * column.x / width - 1.0, 2.0 * (line.y % width) / width - 1.0, 1.0);
+            let direction = FACES[(line.y / width) as usize].as_dmat3() * on_face;
             (direction.normalize(), (2.0 * edge / width).powi(2) / on_face.length().powi(3))
         }
     }
+}
+
+/// The centres of the pieces along one axis of pixel `at`, when it is cut into `splits`.
+fn centres(at: u32, splits: u32) -> impl Iterator<Item = f64> {
+    (0..splits).map(move |part| f64::from(at) + (f64::from(part) + 0.5) / f64::from(splits))
 }
 
 pub(super) fn pixel_direction(shape: Shape, index: usize) -> DVec3 {
@@ -92,11 +128,16 @@ pub(super) fn sum(
     let bright = source.energy() * BRIGHT_SHARE;
     let sharpest = probes.iter().map(|probe| probe.roughness.powi(2) as f32).fold(1.0, f32::min);
     let widest = (PIECE_PER_ALPHA * sharpest).clamp(WIDEST_PIECE / 4.0, WIDEST_PIECE);
+    let shape = source.shape;
+    let [across, down] = shape.pixel_angles();
+    let splits = (across.max(down) / widest).ceil() as u32;
+    let columns: Vec<_> =
+        (0..shape.width).flat_map(|x| centres(x, splits)).map(|x| Column::at(shape, x)).collect();
     let bands = BANDS.min(source.height() as usize);
     let mut totals = vec![vec![DVec4::ZERO; probes.len()]; bands];
     rows.bake(totals.iter_mut().enumerate(), |(band, totals)| {
         for y in (band as u32..source.height()).step_by(bands) {
-            let pieces = row_pieces(source, y, clamp, bright, widest);
+            let pieces = row_pieces(source, y, clamp, bright, &columns);
             vectorised!(simd => add_pieces(simd, &pieces, probes, totals));
         }
         cost / bands as Cost
@@ -111,23 +152,33 @@ fn row_pieces(
     y: u32,
     clamp: f32,
     bright: f32,
-    widest: f32,
+    columns: &[Column],
 ) -> Vec<(DVec3, DVec4)> {
     let shape = source.shape;
     let width = source.width() as usize;
-    let [across, down] = shape.pixel_angles();
-    let splits = (across.max(down) / widest).ceil() as u32;
-    let mut pieces = Vec::new();
-    for (x, &pixel) in source.pixels()[y as usize * width..][..width].iter().enumerate() {
-        let colour = clamped(pixel, clamp);
-        let is_bright =
-            pixel.iter().sum::<f32>() * shape.narrowing(y) > bright * (splits * splits) as f32;
-        let splits = if is_bright { 4 * splits } else { splits };
-        let centre = |part: u32| (f64::from(part) + 0.5) / f64::from(splits);
-        for part in 0..splits * splits {
-            let at = (x as f64 + centre(part % splits), f64::from(y) + centre(part / splits));
-            let (direction, solid_angle) = piece(shape, at.0, at.1, 1.0 / f64::from(splits));
-            pieces.push((direction, colour.extend(1.0) * solid_angle));
+    let splits = (columns.len() / width) as u32;
+    let lines: Vec<_> = centres(y, splits).map(|y| Line::at(shape, y)).collect();
+    let narrowing = shape.narrowing(y);
+    let mut pieces = Vec::with_capacity(columns.len() * lines.len());
+    let pixels = &source.pixels()[y as usize * width..][..width];
+    for ((x, &pixel), columns) in (0..).zip(pixels).zip(columns.chunks(splits as usize)) {
+        let colour = clamped(pixel, clamp).extend(1.0);
+        let mut add = |columns: &[Column], lines: &[Line]| {
+            let edge = 1.0 / lines.len() as f64;
+            for &line in lines {
+                for &column in columns {
+                    let (direction, solid_angle) = piece_at(shape, column, line, edge);
+                    pieces.push((direction, colour * solid_angle));
+                }
+            }
+        };
+        let is_bright = pixel.iter().sum::<f32>() * narrowing > bright * (splits * splits) as f32;
+        if is_bright {
+            let columns: Vec<_> = centres(x, 4 * splits).map(|x| Column::at(shape, x)).collect();
+            let lines: Vec<_> = centres(y, 4 * splits).map(|y| Line::at(shape, y)).collect();
+            add(&columns, &lines);
+        } else {
+            add(columns, &lines);
         }
     }
     pieces
