@@ -65,6 +65,17 @@ func features():
 	}
 
 
+## A software driver takes seconds to compile each shader in Forward+ and in Mobile. They get the
+## same shader code, so each takes half of the features. Compatibility takes them all.
+func features_for_this_renderer():
+	var cases = features()
+	var titles = cases.keys()
+	for index in titles.size():
+		if renderer == ["forward_plus", "mobile"][index % 2]:
+			cases.erase(titles[index])
+	return cases
+
+
 ## The sum of the differences over the sum of the light, where either picture differs from the sky.
 func difference(a, b):
 	var off = 0.0
@@ -97,7 +108,7 @@ func test_a_converted_material_matches_its_original_feature_by_feature():
 	var sphere = add_mesh(painted_sphere(), Vector3.ZERO, null)
 	sphere.rotation = Vector3(0.3, 0.5, 0.2)
 	var albedo = picture_texture(0.0)
-	var cases = {"plain": {}}.merged(features()).merged({"no material": null})
+	var cases = {"plain": {}}.merged(features_for_this_renderer()).merged({"no material": null})
 	var plain = null
 	for title in cases:
 		var material = null
