@@ -1,5 +1,5 @@
 extends "timing.gd"
-## Times each feature at a tenth of its usual work, at the usual and at ten times that. It needs a display.
+## Times each feature at a tenth of its usual work, at the usual and at ten times that.
 
 
 func _initialize() -> void:

@@ -16,7 +16,7 @@ use crate::environment::{Cube, Harmonics, PREFILTER_SIZES};
 use crate::files::Cause;
 use crate::files::write::mark::{BABYLON_MAGIC, WRITER};
 
-/// zlib's usual level, 6, takes twice as long for a file that is hardly smaller.
+/// zlib's usual level, 6, takes longer for a file that is only 4% smaller.
 const PNG_LEVEL: u8 = 4;
 
 pub(super) fn write(texture: &Texture, file: &mut impl Write) -> Result<(), Cause> {
