@@ -72,6 +72,17 @@ fn a_plain_sky_gets_the_largest_size_that_fits_once_it_is_compressed() {
 }
 
 #[test]
+fn a_budget_of_just_a_bakes_bytes_gets_that_size() {
+    let folder = Folder::new();
+    for target in ["three-cubeuv --format rgba16f --zstd=3", "babylon"] {
+        let options = format!("env sky -o out --exact --target {target}");
+        let bytes = &records(&folder, &format!("{options} --size 32"))[0]["bytes"][0];
+        let record = &records(&folder, &format!("{options} --budget {bytes}"))[0];
+        assert_eq!(record["size"], 32, "{record}");
+    }
+}
+
+#[test]
 fn uastc_is_chosen_for_a_page_or_is_refused_by_a_build_without_it() {
     let folder = Folder::new();
     if cfg!(feature = "uastc") {

@@ -16,6 +16,8 @@ const BUDGET_ZSTD: u8 = 19;
 const USUAL_SHARE: f64 = 0.9;
 /// A chain of twice the edge has four times the texels, and at least this many times the bytes.
 const LEAST_GROWTH: u64 = 3;
+/// Below this edge a file grows by less, since much of CubeUV's and Babylon's is of a fixed size.
+const LEAST_STEADY_SIZE: u32 = 64;
 /// Enough directions to rank the candidates, over a source that is shrunk to a cube of this edge.
 const JUDGED_DIRECTIONS: usize = 100;
 const JUDGED_SIZE: u32 = 256;
@@ -35,7 +37,8 @@ impl Candidate {
 
     /// The fewest bytes that the next size up could have. Only the first file, the chain, grows.
     fn least_bytes_of_larger(&self) -> u64 {
-        self.bytes() + (LEAST_GROWTH - 1) * self.files[0].0.len() as u64
+        let growth = if self.export.settings.size < LEAST_STEADY_SIZE { 1 } else { LEAST_GROWTH };
+        self.bytes() + (growth - 1) * self.files[0].0.len() as u64
     }
 }
 
