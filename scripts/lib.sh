@@ -84,6 +84,8 @@ TARGET=${CARGO_TARGET_DIR:-$PWD/target}
 
 # Every step of scripts/test gives cargo these options, so that nothing is compiled twice.
 AS_TESTED=(--locked --profile test --workspace --features count,uastc)
+# Keeping state for later builds slows the first one.
+export CARGO_INCREMENTAL=0
 
 # Builds the tests and the add-on in one go.
 build_as_tested() {
