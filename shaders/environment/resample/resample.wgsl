@@ -73,12 +73,12 @@ fn may_touch_band(at: Footprint) -> bool {
 // Whether a pixel under the texel stands out so far that plain taps would misjudge it. The taps that
 // look lie on the texel's border too, so that they see every pixel whose tent reaches in. A texel that
 // lies across two bands cannot be seen whole, and counts as having one in both.
-fn has_highlight(corner: vec2f) -> bool {
-    let across = params.taps + 1u;
+fn has_highlight(corner: vec2f, taps: u32) -> bool {
+    let across = taps + 1u;
     var least = 3.4e38;
     var most = 0.0;
     for (var tap = 0u; tap < across * across; tap++) {
-        let within = vec2f(vec2(tap % across, tap / across)) / f32(params.taps);
+        let within = vec2f(vec2(tap % across, tap / across)) / f32(taps);
         let at = locate((corner + within) * (2.0 / f32(params.span)) - 1.0);
         if !in_band(at.rows.x) {
             return true;
@@ -99,16 +99,16 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     }
     let texel = &texels[params.offset + id.x];
     // The first band starts afresh, since a rebake's buffer still holds the bake before.
-    if params.source.first_row == 0u {
-        *texel = vec4(0.0, 0.0, 0.0, 1.0);
-    }
+    *texel = select(*texel, vec4(0.0, 0.0, 0.0, 1.0), params.source.first_row == 0u);
     let corner = texel_corner(params.size, params.first + id.x);
-    let is_banded = params.source.first_row > 0u || params.source.end_row < params.source.height;
-    if is_banded && !may_touch_band(locate((corner + 0.5) * (2.0 / f32(params.span)) - 1.0)) {
+    let is_banded = (params.source.first_row > 0u) | (params.source.end_row < params.source.height);
+    // With `&&`, this would be a branch on the parameters alone.
+    if is_banded & !may_touch_band(locate((corner + 0.5) * (2.0 / f32(params.span)) - 1.0)) {
         return;
     }
-    var taps = params.taps;
-    if FINDS_HIGHLIGHTS && has_highlight(corner) {
+    // `id.y` is 0, but the driver does not know that. So the ends of the loops are not parameters alone either.
+    var taps = params.taps + id.y;
+    if FINDS_HIGHLIGHTS && has_highlight(corner, taps) {
         taps = params.dense_taps;
     }
 

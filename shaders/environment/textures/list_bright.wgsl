@@ -6,7 +6,7 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list_bright(@builtin(global_invocation_id) id: vec3u) {
-    if params.count == 0u && id.x == 0u {
+    if (params.count == 0u) & (id.x == 0u) {
         atomicStore(&bright_count, 0u);
     }
     if id.x >= params.count {
