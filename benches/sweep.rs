@@ -42,6 +42,7 @@ fn main() -> Outcome {
     batches(&original, folder.path())?;
     probes();
     ground();
+    elevation(folder.path())?;
     Ok(())
 }
 
@@ -181,4 +182,23 @@ fn ground() {
             query(&noise.clone().with_edits(edits, MOON), &directions)
         })
     });
+}
+
+fn elevation(folder: &Path) -> Outcome {
+    let map = |width: usize| folder.join(format!("{width}.r16"));
+    for width in WIDTHS {
+        let height = |index: usize| {
+            let [x, y] = [index % width, index / width].map(|along| along as f32 / width as f32);
+            (3e4 + 2e4 * (90.0 * x).sin() * (70.0 * y).cos()) as u16
+        };
+        let bytes = (0..width * width / 2).flat_map(|index| height(index).to_le_bytes());
+        std::fs::write(map(width), bytes.collect::<Vec<_>>())?;
+    }
+    row("An elevation file, read | library", "wide", WIDTHS, 2, |width| {
+        ms(|| ovenbird::files::read_height_map(map(width)).expect("it is read"))
+    });
+    row("An elevation file, to 20 tiles | command", "wide", WIDTHS, 2, |width| {
+        command_ms("terrain --backend cpu --depth 0 -o", &[&folder.join("tiles"), &map(width)])
+    });
+    Ok(())
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use ovenbird::glam::Vec3;
 use ovenbird::terrain::*;
-use ovenbird::{Baker, Gpu, RowScheduler, Serial, Unwatched};
+use ovenbird::{Baker, Gpu, RowScheduler, Serial, Threads, Unwatched};
 use timing::*;
 
 fn main() -> Outcome {
@@ -36,7 +36,7 @@ fn main() -> Outcome {
         let bake = |scheduler: &dyn RowScheduler| {
             bake_chunks(&builder, &chunks, n, scheduler, &Unwatched).expect("the bake runs")
         };
-        let surfaces = bake(&gpu);
+        let surfaces = bake(&Threads);
         let jobs: Vec<_> = chunks
             .iter()
             .zip(&surfaces)

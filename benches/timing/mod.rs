@@ -31,11 +31,13 @@ pub fn median_seconds(runs: usize, mut work: impl FnMut()) -> f64 {
     median((0..runs).map(|_| seconds(&mut work)).collect())
 }
 
-/// The same in milliseconds, with as many calls as fit in about two seconds.
+/// The same in milliseconds, with as many calls as fit in about two seconds. A call that takes
+/// over five seconds is made once, since warming up and noise are small beside it.
 pub fn median_ms<T>(mut work: impl FnMut() -> T) -> f64 {
     let mut once = || drop(std::hint::black_box(work()));
-    let runs = (2.0 / seconds(&mut once)) as usize;
-    median_seconds(runs.clamp(3, 15), once) * 1e3
+    let first = seconds(&mut once);
+    let runs = ((2.0 / first) as usize).clamp(3, 15);
+    1e3 * if first > 5.0 { first } else { median_seconds(runs, once) }
 }
 
 /// The command, with options that are split at spaces.

@@ -12,6 +12,8 @@ func _initialize() -> void:
 	await _row("Probes of 32 in an empty scene", "probes", 2, _probes)
 	await _row("Ground queries", "places", 1000, _queries)
 	await _row("Edits, saved and loaded", "edits", 1000, _edits)
+	await _row("Picks", "rays", 100, _picks)
+	await _row("Collision round new anchors", "anchors", 1, _anchors)
 	await _row("Scatter", "in sight", 2000, _scatter)
 	quit()
 
@@ -128,6 +130,31 @@ func _edits(count: int) -> float:
 	await _until_ready(planet)
 	var milliseconds: float = _since(started)
 	DirAccess.remove_absolute(path)
+	planet.free()
+	return milliseconds
+
+
+func _picks(count: int) -> float:
+	var planet: BakedPlanet = await _settled_planet()
+	var started: int = Time.get_ticks_usec()
+	for index: int in count:
+		planet.intersect_ray(Vector3.ZERO, _anywhere().normalized() * 1e4)
+	var milliseconds: float = _since(started)
+	planet.free()
+	return milliseconds
+
+
+func _anchors(count: int) -> float:
+	var planet: BakedPlanet = await _settled_planet()
+	var started: int = Time.get_ticks_usec()
+	for index: int in count:
+		var up: Vector3 = _anywhere().normalized()
+		var anchor: Node3D = Node3D.new()
+		anchor.position = up * planet.ground_radius_at(up)
+		planet.add_child(anchor)
+		planet.add_anchor(anchor, 8.0)
+	await _until_ready(planet)
+	var milliseconds: float = _since(started)
 	planet.free()
 	return milliseconds
 

@@ -35,6 +35,7 @@ pub use options::settings::{Settings, check_sizes, max_mip_count};
 pub use output::cube::{Cube, CubeView};
 pub use output::harmonics::Harmonics;
 pub use output::payload::{Payload, PayloadError, deserialise, serialise_payload};
+pub use output::rows::CubeRows;
 pub use output::shading;
 pub use output::shading::env_brdf_approx;
 pub use output::view::EnvMapView;

@@ -1,7 +1,8 @@
 //! Sixteen values at a time, in the vector instructions that the CPU turns out to have.
 //!
 //! Everything that takes lanes is `#[inline(always)]`, so that it is compiled inside
-//! [`vectorised!`] with that CPU's features.
+//! [`vectorised!`] with that CPU's features. A closure that is called from several places may be left
+//! outside, where each of its operations becomes a call, so write a function instead.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, Mul, Sub};

@@ -23,9 +23,12 @@ pub(super) fn unpack_srgb([red, green, blue, _]: Rgba8) -> Vec3 {
 /// Four bytes, with red in the lowest and an alpha of 255. The channels must not be NaN.
 #[inline(always)]
 pub(super) fn pack_color<S: Simd>(color: Vectors<S>) -> Ints<S> {
-    let byte =
-        |channel: Floats<S>| channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<Ints<S>>();
-    byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24
+    to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16 | 255 << 24
+}
+
+#[inline(always)]
+fn to_byte<S: Simd>(channel: Floats<S>) -> Ints<S> {
+    channel.max(0.0).min(1.0).mul_add(255.0, 0.5).to_int()
 }
 
 /// The linear value up to which sRGB is a straight line, and that line's slope (IEC 61966-2-1).

@@ -76,7 +76,7 @@ proptest! {
     fn spreading_keeps_the_energy_of_any_lights(lights in prop::collection::vec((0..6 * 24 * 24usize, prop::array::uniform3(0f32..20.0)), 1..30)) {
         let mut lit = Cube::new(24);
         lights.into_iter().for_each(|(index, colour)| lit.texels_mut()[index] = Vec3::from(colour).extend(1.0).into());
-        let spread = lit.view().spread_within(1.0);
+        let spread = lit.view().spread_within(1.0).to_cube();
         prop_assert!(spread.texels().iter().all(|&texel| Vec4::from(texel).clamp(Vec4::ZERO, Vec4::ONE) == texel.into()));
         prop_assert!((cube_energy(spread.view()) / cube_energy(lit.view())).abs_diff_eq(DVec3::ONE, 1e-4));
     }

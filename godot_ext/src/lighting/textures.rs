@@ -7,7 +7,7 @@ use godot::classes::{Cubemap, Image};
 use godot::prelude::*;
 use half::f16;
 use ovenbird::RowScheduler;
-use ovenbird::environment::{Cube, CubeView, EnvMapView, Texel};
+use ovenbird::environment::{Cube, CubeRows, CubeView, EnvMapView};
 use ovenbird::files::TexelFormat;
 use ovenbird::probes::Strips;
 use parking_lot::Mutex;
@@ -69,16 +69,9 @@ impl DrawnCubes {
         self.exponent = exponent_for(brightest.max(baked.irradiance().brightest()));
         let gain = 2f32.powi(-self.exponent);
         let limit = SHADER_BRIGHTEST.max(SUN_OVER_SKY * baked.irradiance().brightest());
-        let spread_mip = |mip: &CubeView<'_>| {
-            (brightest > limit && mip.brightest() > limit).then(|| mip.spread_within(limit))
-        };
-        let spread: Vec<_> = baked.mips().iter().map_while(spread_mip).collect();
-        let mips: Vec<_> = spread
-            .iter()
-            .map(Cube::view)
-            .chain(baked.mips()[spread.len()..].iter().copied())
-            .collect();
-        self.radiance.create_from_images(&faces(&mips, SHARED_EXPONENT, gain, &|_| (), scheduler));
+        let limit = (brightest > limit).then_some(limit);
+        let radiance = faces(baked.mips(), SHARED_EXPONENT, gain, limit, &|_| (), scheduler);
+        self.radiance.create_from_images(&radiance);
 
         let code = layout_code(baked.mips().len() as i32, self.exponent);
         let code = if ends_in_diffuse(baked) { code } else { -code };
@@ -87,7 +80,8 @@ impl DrawnCubes {
                 .iter_mut()
                 .for_each(|texel| texel[3] = code);
         };
-        let diffuse = faces(&[baked.irradiance()], HALF, gain * FRAC_1_PI, &set_alphas, scheduler);
+        let diffuse =
+            faces(&[baked.irradiance()], HALF, gain * FRAC_1_PI, None, &set_alphas, scheduler);
         self.irradiance.create_from_images(&diffuse);
     }
 
@@ -113,7 +107,7 @@ impl DrawnCubes {
 /// A cube of floats, times `gain`, for a script.
 pub fn exact_cubemap(mips: &[CubeView<'_>], gain: f32) -> Gd<Cubemap> {
     let mut cubemap = Cubemap::new_gd();
-    cubemap.create_from_images(&faces(mips, EXACT, gain, &|_| (), &ovenbird::Threads));
+    cubemap.create_from_images(&faces(mips, EXACT, gain, None, &|_| (), &ovenbird::Threads));
     cubemap
 }
 
@@ -139,27 +133,34 @@ fn layout_code(mip_count: i32, exponent: i32) -> f16 {
     f16::from_f32((mip_count + 16 * (exponent + EXPONENT_BIAS)) as f32)
 }
 
-/// Six images, each with its face of every mip. `finish` sees the bytes of each. Godot needs a chain to
-/// run down to 1 x 1, so smaller mips are added.
+/// Six images, each with its face of every mip. Light above `limit` is spread, and `finish` sees the bytes
+/// of each image. Godot needs a chain to run down to 1 x 1, so smaller mips are added.
 fn faces(
     mips: &[CubeView<'_>],
     encoding: Encoding,
     gain: f32,
+    limit: Option<f32>,
     finish: &(dyn Fn(&mut [u8]) + Sync),
     scheduler: &dyn RowScheduler,
 ) -> Array<Gd<Image>> {
     let padding = mips[mips.len() - 1].padding();
-    let levels: Vec<_> = mips.iter().copied().chain(padding.iter().map(Cube::view)).collect();
-    let area = |level: &CubeView<'_>| (level.size() as usize).pow(2);
+    let levels: Vec<_> = mips
+        .iter()
+        .copied()
+        .chain(padding.iter().map(Cube::view))
+        .map(|level| limit.map_or_else(|| level.into(), |limit| level.spread_within(limit)))
+        .collect();
+    let area = |level: &CubeRows<'_>| (level.size() as usize).pow(2);
     let Encoding { ours, engines, texel_bytes } = encoding;
     let face_image = |face: usize| {
         let mut bytes = PackedByteArray::new();
         bytes.resize(levels.iter().map(area).sum::<usize>() * texel_bytes);
         let mut rest = bytes.as_mut_slice();
         for level in &levels {
-            let floats = level.bytes().chunks(area(level) * size_of::<Texel>()).nth(face)?;
-            let target = rest.split_off_mut(..area(level) * texel_bytes)?;
-            ours.encode_rows(floats, level.size() as usize, gain, target);
+            let edge = level.size() as usize;
+            for row in level.rows().skip(face * edge).take(edge) {
+                ours.encode_rows(row, edge, gain, rest.split_off_mut(..edge * texel_bytes)?);
+            }
         }
         finish(bytes.as_mut_slice());
         let size = levels[0].size() as i32;

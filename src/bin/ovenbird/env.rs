@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long)]
     sh: bool,
     /// Also write a picture of the sky, the mips and lit spheres [default name: NAME_preview.png]
-    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path::parser())]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::paths::png_parser())]
     preview: Option<Option<PathBuf>>,
     /// Also write the sky as a tone-mapped panorama, NAME_backdrop.jpg
     #[arg(long)]
@@ -221,9 +221,7 @@ impl Args {
     fn destination(&self) -> Outcome<(Target, Destination)> {
         let path = self.output.clone();
         let shown = self.output.display();
-        let is_folder = self.is_batch()
-            || path.is_dir()
-            || path.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder = self.is_batch() || crate::paths::names_folder(&path);
         let extension = path.extension().unwrap_or_default();
         let is_unwritten =
             ["ktx", "env", "hdr", "png", "jpg", "jpeg", "tif", "tiff", "webp", "json"]

@@ -6,7 +6,7 @@ mod env;
 mod hint;
 mod inspect;
 mod outcome;
-mod png_path;
+mod paths;
 mod report;
 mod selftest;
 mod signals;

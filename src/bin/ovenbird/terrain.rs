@@ -62,7 +62,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     /// Also write a lit picture of the globe
-    #[arg(long, value_name = "OUT.png", value_parser = crate::png_path::parser())]
+    #[arg(long, value_name = "OUT.png", value_parser = crate::paths::png_parser())]
     preview: Option<PathBuf>,
     /// Replace files that Ovenbird did not write
     #[arg(long)]

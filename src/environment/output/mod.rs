@@ -5,6 +5,7 @@ pub(super) mod chain;
 pub(super) mod cube;
 pub(super) mod harmonics;
 pub(super) mod payload;
+pub(super) mod rows;
 pub mod shading;
 mod spread;
 pub(super) mod view;

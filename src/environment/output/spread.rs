@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::cube::{Cube, CubeView};
+use super::cube::CubeView;
+use super::rows::CubeRows;
 use crate::environment::geometry::faces::{
     FACES, Texel, texel_direction, texel_solid_angle, texel_towards,
 };
@@ -14,27 +15,26 @@ use crate::environment::geometry::faces::{
 /// Large enough that a thread's share of the search outweighs handing it over.
 const PART_BYTES: usize = 1 << 18;
 
-impl CubeView<'_> {
+impl<'a> CubeView<'a> {
     /// The largest value in any channel, alpha aside.
     pub fn brightest(&self) -> f32 {
-        let of_part = |part: &[u8]| {
-            let texels = part.as_chunks::<{ size_of::<Texel>() }>().0.iter();
-            let brighter = |most: Vec4, &texel| most.max(Vec4::from_array(bytemuck::cast(texel)));
-            texels.fold(Vec4::ZERO, brighter).truncate().max_element()
-        };
-        self.bytes.par_chunks(PART_BYTES).map(of_part).reduce(|| 0.0, f32::max)
+        self.bytes.par_chunks(PART_BYTES).map(brightest_of).reduce(|| 0.0, f32::max)
     }
 
-    /// A copy with no channel above `limit`. What a light has beyond that fills the texels nearest to its
+    /// The cube with no channel above `limit`. What a light has beyond that fills the texels nearest to its
     /// centre, so it keeps its energy, its hue and its direction. Light is lost only if the cube is full.
-    pub fn spread_within(&self, limit: f32) -> Cube {
+    pub fn spread_within(&self, limit: f32) -> CubeRows<'a> {
+        let edge = self.size as usize;
+        let row_bytes = edge * size_of::<Texel>();
+        let rows = self.bytes.par_chunks(row_bytes).with_min_len(PART_BYTES.div_ceil(row_bytes));
+        let bright_rows: Vec<_> = rows.positions(|row| brightest_of(row) > limit).collect();
         let mut flood = Flood {
-            cube: Cube { size: self.size, texels: self.texels().collect() },
+            cube: CubeRows::from(*self),
             limit,
             is_reached: vec![false; self.texels().len()],
             excess: DVec3::ZERO,
         };
-        for index in 0..flood.is_reached.len() {
+        for index in bright_rows.into_iter().flat_map(|row| row * edge..(row + 1) * edge) {
             if flood.colour(index).max_element() > limit {
                 flood.spread_from(index);
             }
@@ -43,8 +43,14 @@ impl CubeView<'_> {
     }
 }
 
-struct Flood {
-    cube: Cube,
+fn brightest_of(bytes: &[u8]) -> f32 {
+    let texels = bytes.as_chunks::<{ size_of::<Texel>() }>().0.iter();
+    let brighter = |most: Vec4, &texel| most.max(Vec4::from_array(bytemuck::cast(texel)));
+    texels.fold(Vec4::ZERO, brighter).truncate().max_element()
+}
+
+struct Flood<'a> {
+    cube: CubeRows<'a>,
     limit: f32,
     /// The texels that are full, or are on the present light's border. Each is filled only once, so the
     /// time grows no faster than the cube.
@@ -53,7 +59,7 @@ struct Flood {
     excess: DVec3,
 }
 
-impl Flood {
+impl Flood<'_> {
     fn spread_from(&mut self, first: usize) {
         // All of the light is cut first, since its centre must be known before it grows.
         let mut centre = DVec3::ZERO;
@@ -70,7 +76,7 @@ impl Flood {
         }
         let centre = centre.normalize_or_zero().as_vec3();
 
-        let size = self.cube.size;
+        let size = self.cube.size();
         // Positive floats sort as their bits do.
         let by_distance = |index| {
             Reverse((texel_direction(size, index).distance_squared(centre).to_bits(), index))
@@ -108,7 +114,7 @@ impl Flood {
 
     /// Those of the four texels beside one that were not reached before, across the edges of faces too.
     fn new_neighbours(&mut self, index: usize) -> impl Iterator<Item = usize> {
-        let size = self.cube.size;
+        let size = self.cube.size();
         let edge = size as usize;
         let place = Vec2::new((index % edge) as f32, (index / edge % edge) as f32) + 0.5;
         let beside = move |step: Vec2| {
@@ -122,18 +128,18 @@ impl Flood {
     }
 
     fn colour(&self, index: usize) -> Vec3 {
-        Vec4::from(self.cube.texels[index]).truncate()
+        Vec4::from(self.cube.texel(index)).truncate()
     }
 
     fn set_colour(&mut self, index: usize, colour: Vec3) {
-        self.cube.texels[index] = colour.min(Vec3::splat(self.limit)).extend(1.0).to_array();
+        self.cube.set_texel(index, colour.min(Vec3::splat(self.limit)).extend(1.0).to_array());
     }
 
     fn direction(&self, index: usize) -> Vec3 {
-        texel_direction(self.cube.size, index)
+        texel_direction(self.cube.size(), index)
     }
 
     fn solid_angle(&self, index: usize) -> f64 {
-        texel_solid_angle(self.cube.size, index).into()
+        texel_solid_angle(self.cube.size(), index).into()
     }
 }

@@ -98,12 +98,9 @@ pub(super) fn pixel_solid_angle(shape: Shape, index: usize) -> f64 {
     let width = shape.width as usize;
     let [across, down] = shape.pixel_angles();
     let splits = (across.max(down) / (3.0 * WIDEST_PIECE)).ceil() as u32;
-    let centre = |part: u32| (f64::from(part) + 0.5) / f64::from(splits);
-    let part = |part: u32| {
-        let x = (index % width) as f64 + centre(part % splits);
-        piece(shape, x, (index / width) as f64 + centre(part / splits), 1.0 / f64::from(splits)).1
-    };
-    (0..splits * splits).map(part).sum()
+    let edge = 1.0 / f64::from(splits);
+    let line = |y| centres((index % width) as u32, splits).map(move |x| piece(shape, x, y, edge).1);
+    centres((index / width) as u32, splits).flat_map(line).sum()
 }
 
 /// A pixel whose luminance is scaled down to `clamp`, unless that is 0.

@@ -103,7 +103,8 @@ impl TexelFormat {
         let limit = self.brightest() / gain;
         let is_beyond = |texel: &Texel| Vec4::from(*texel).truncate().max_element() > limit;
         let overflows = self != Self::Rgba32f && cube.brightest() > limit;
-        overflows.then(|| (cube.spread_within(limit), cube.texels().filter(is_beyond).count()))
+        overflows
+            .then(|| (cube.spread_within(limit).to_cube(), cube.texels().filter(is_beyond).count()))
     }
 
     /// Encodes RGBA32F pictures of one size, times `gain`, on every core.

@@ -150,7 +150,7 @@ pub(crate) struct DeviceTree {
 
 /// A band of trunks across one face.
 struct TrunkRow {
-    span: Span,
+    written: Span,
     level: Level,
 }
 
@@ -242,24 +242,29 @@ impl DeviceTree {
         levels.sort_by_key(|level| std::cmp::Reverse(level.size));
         let rows = levels.into_iter().flat_map(|level| {
             let count = trunk_band(level.size);
-            let row =
-                move |first| TrunkRow { span: Span { output: level.output, first, count }, level };
+            let row = move |first| TrunkRow {
+                written: Span { output: level.output, first, count },
+                level,
+            };
             (0..texel_count(level.size)).step_by(count).map(row)
         });
 
         let most_texels = Job::BAND_BYTES / size_of::<Texel>();
         let mut rows = rows.peekable();
         while let Some(first) = rows.next() {
-            let mut count = first.span.count;
+            let mut count = first.written.count;
             let mut batch = vec![first];
-            while let Some(next) = rows.next_if(|row| count + row.span.count <= most_texels) {
-                count += next.span.count;
+            while let Some(next) = rows.next_if(|row| count + row.written.count <= most_texels) {
+                count += next.written.count;
                 batch.push(next);
             }
             let texels = recorder.gpu().storage::<Texel>("gathered texels", count);
-            let joined =
-                |rows: &[TrunkRow]| Span { count: rows.len() * rows[0].span.count, ..rows[0].span };
-            let spans = batch.chunk_by(|a, b| a.span.output == b.span.output).map(joined).collect();
+            let joined = |rows: &[TrunkRow]| Span {
+                count: rows.len() * rows[0].written.count,
+                ..rows[0].written
+            };
+            let spans =
+                batch.chunk_by(|a, b| a.written.output == b.written.output).map(joined).collect();
             self.gather_trunks(recorder, &trunks(&batch, faces), Finished { texels, spans })?;
         }
         Ok(())
@@ -350,10 +355,10 @@ fn shares(count: u32, cost: Cost, budget: Cost) -> impl Iterator<Item = (Range<u
 fn trunks(rows: &[TrunkRow], faces: &[Mat3; 6]) -> Vec<Trunk> {
     let mut trunks = Vec::new();
     let mut row_start = 0;
-    for &TrunkRow { span, level } in rows {
+    for &TrunkRow { written, level } in rows {
         let Level { size, filter, .. } = level;
         let edge = trunk_edge(size);
-        let top = span.first as u32 / size;
+        let top = written.first as u32 / size;
         let leftmost = Trunk {
             face: padded(faces[(top / size) as usize]),
             lobe: Lobe::new(filter),
@@ -368,7 +373,7 @@ fn trunks(rows: &[TrunkRow], faces: &[Mat3; 6]) -> Vec<Trunk> {
             first_texel: row_start + x,
             ..leftmost
         }));
-        row_start += span.count as u32;
+        row_start += written.count as u32;
     }
     trunks
 }
