@@ -72,26 +72,52 @@ pub(crate) fn simplex_from<S: Simd>(
     let xz = inside.x.simd_ge(inside.z);
     let none = xy & !xy;
     let all = !none;
-    let corners =
-        [[none; 3], [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], [all; 3]];
-    let [odd_x, odd_y, odd_z, mixer] = SCATTER.map(|odd| odd as i32);
-    let x = (cell.x.to_int::<Ints<S>>() + base.x) * odd_x;
-    let y = (cell.y.to_int::<Ints<S>>() + base.y) * odd_y;
-    let z = (cell.z.to_int::<Ints<S>>() + base.z) * odd_z;
+    let [odd_x, odd_y, odd_z, _] = SCATTER.map(|odd| odd as i32);
+    let scattered = [
+        (cell.x.to_int::<Ints<S>>() + base.x) * odd_x,
+        (cell.y.to_int::<Ints<S>>() + base.y) * odd_y,
+        (cell.z.to_int::<Ints<S>>() + base.z) * odd_z,
+    ];
 
-    let mut value = Floats::splat(simd, 0.0);
-    let mut gradient = Vectors::splat(simd, Vec3::ZERO);
-    for (steps, [along_x, along_y, along_z]) in corners.into_iter().enumerate() {
+    let value = Floats::splat(simd, 0.0);
+    let gradient = Vectors::splat(simd, Vec3::ZERO);
+    let mut sum = CornerSum { inside, scattered, seed, value, gradient };
+    // These are written out because the compiler keeps a loop, and then cannot see which masks are fixed.
+    sum.add(0.0, [none; 3]);
+    sum.add(1.0, [xy & xz, !xy & yz, !xz & !yz]);
+    sum.add(2.0, [xy | xz, !xy | yz, !xz | !yz]);
+    sum.add(3.0, [all; 3]);
+    (sum.value * NOISE_GAIN, sum.gradient * Floats::splat(simd, NOISE_GAIN))
+}
+
+/// What the corners of one tetrahedron add up to at a point.
+struct CornerSum<S: Simd> {
+    /// The point, from the cell's origin.
+    inside: Vectors<S>,
+    /// The cell's x, y and z, each times its multiplier.
+    scattered: [Ints<S>; 3],
+    seed: u32,
+    value: Floats<S>,
+    gradient: Vectors<S>,
+}
+
+impl<S: Simd> CornerSum<S> {
+    /// Adds the corner that is one step from the cell's origin along each marked axis, `steps` in all.
+    #[inline(always)]
+    fn add(&mut self, steps: f32, [along_x, along_y, along_z]: [Mask<S>; 3]) {
+        let simd = self.value.simd;
+        let [odd_x, odd_y, odd_z, mixer] = SCATTER.map(|odd| odd as i32);
+        let [x, y, z] = self.scattered;
         let bits = along_x.select(x + odd_x, x)
             ^ along_y.select(y + odd_y, y)
             ^ along_z.select(z + odd_z, z)
-            ^ seed as i32;
+            ^ self.seed as i32;
         let bits = (bits ^ (bits >> 15)) * mixer;
         // Each component of the corner's slope is led by another ten bits of the hash.
         let slope = Vectors::new(bits.to_float(), (bits << 10).to_float(), (bits << 20).to_float());
-        let stay = Floats::splat(simd, steps as f32 * UNSKEW);
-        let step = Floats::splat(simd, steps as f32 * UNSKEW - 1.0);
-        let offset = inside
+        let stay = Floats::splat(simd, steps * UNSKEW);
+        let step = Floats::splat(simd, steps * UNSKEW - 1.0);
+        let offset = self.inside
             + Vectors::new(
                 along_x.select(step, stay),
                 along_y.select(step, stay),
@@ -102,10 +128,10 @@ pub(crate) fn simplex_from<S: Simd>(
         let falloff = (SQUARED_REACH - offset.dot(offset)).max(0.0);
         let cubed = falloff * falloff * falloff;
         let ramp = slope.dot(offset);
-        value = (cubed * falloff).mul_add(ramp, value);
-        gradient = slope.mul_add(cubed * falloff, offset.mul_add(cubed * ramp * -8.0, gradient));
+        self.value = (cubed * falloff).mul_add(ramp, self.value);
+        self.gradient =
+            slope.mul_add(cubed * falloff, offset.mul_add(cubed * ramp * -8.0, self.gradient));
     }
-    (value * NOISE_GAIN, gradient * Floats::splat(simd, NOISE_GAIN))
 }
 
 #[cfg(test)]
