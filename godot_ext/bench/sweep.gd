@@ -136,6 +136,8 @@ func _edits(count: int) -> float:
 
 func _picks(count: int) -> float:
 	var planet: BakedPlanet = await _settled_planet()
+	# Until then the planet is still emitting its signal, and cannot be freed.
+	await process_frame
 	var started: int = Time.get_ticks_usec()
 	for index: int in count:
 		planet.intersect_ray(Vector3.ZERO, _anywhere().normalized() * 1e4)
